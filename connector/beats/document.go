@@ -1,0 +1,192 @@
+package beats
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-faster/jx"
+)
+
+// document holds the JSON text of each field, pointing into the input. Nothing is converted until
+// it is asked for.
+type document struct {
+	raw  [fieldCount][]byte
+	rank [fieldCount]uint8
+}
+
+// wrappers hold the document proper in a search hit.
+var wrappers = []string{"_source", "fields"}
+
+// load reads the object at the decoder, whose keys may be nested, dotted or both. The prefix ends
+// in a dot unless it is empty.
+func (d *document) load(decoder *jx.Decoder, prefix []byte) error {
+	return decoder.ObjBytes(func(decoder *jx.Decoder, key []byte) error {
+		path := append(prefix, key...)
+		to, known := routes[string(path)]
+		switch {
+		case known && !to.object:
+			return d.set(to, decoder)
+		case decoder.Next() != jx.Object:
+		case known:
+			return d.load(decoder, append(path, '.'))
+		case slices.Contains(wrappers, string(path)):
+			return d.load(decoder, prefix)
+		}
+		return decoder.Skip()
+	})
+}
+
+func (d *document) set(to route, decoder *jx.Decoder) error {
+	kind := decoder.Next()
+	raw, err := decoder.Raw()
+	if kind != jx.Null && kind != jx.Object && (d.raw[to.field] == nil || to.rank < d.rank[to.field]) {
+		d.raw[to.field], d.rank[to.field] = bytes.TrimSpace(raw), to.rank
+	}
+	return err
+}
+
+func (d *document) has(f field) bool { return len(d.raw[f]) > 0 }
+
+// first returns the text of a field's value, or of its first when it has several.
+func (d *document) first(f field) []byte {
+	raw := d.raw[f]
+	if len(raw) == 0 {
+		return nil
+	}
+	if raw[0] != '[' {
+		return scalar(raw)
+	}
+	if bytes.IndexByte(raw, ',') < 0 {
+		return scalar(bytes.TrimSpace(raw[1 : len(raw)-1]))
+	}
+	return []byte(d.all(f)[0])
+}
+
+// all returns the text of each of a field's values.
+func (d *document) all(f field) []string {
+	if !d.has(f) {
+		return nil
+	}
+	if d.raw[f][0] != '[' {
+		return []string{string(scalar(d.raw[f]))}
+	}
+	var values []string
+	_ = jx.DecodeBytes(d.raw[f]).Arr(func(decoder *jx.Decoder) error { // validated by load
+		raw, err := decoder.Raw()
+		values = append(values, string(scalar(bytes.TrimSpace(raw))))
+		return err
+	})
+	return values
+}
+
+// scalar returns a JSON string's content, or the text of any other value.
+func scalar(raw []byte) []byte {
+	if len(raw) < 2 || raw[0] != '"' {
+		return raw
+	}
+	if bytes.IndexByte(raw, '\\') < 0 {
+		return raw[1 : len(raw)-1]
+	}
+	text, _ := jx.DecodeBytes(raw).StrAppend(nil) // validated by load
+	return text
+}
+
+// lower returns the first of the fields that has text, in lower case.
+func (d *document) lower(fields ...field) string {
+	for _, f := range fields {
+		if text := d.first(f); len(text) > 0 {
+			return strings.ToLower(string(text))
+		}
+	}
+	return ""
+}
+
+// is reports whether any of a field's values is one of the words.
+func (d *document) is(f field, words ...string) bool {
+	return slices.ContainsFunc(d.all(f), func(value string) bool {
+		return slices.Contains(words, strings.ToLower(value))
+	})
+}
+
+// number reads a field that is a number or a string of one.
+func (d *document) number(f field) (float64, bool) {
+	if !d.has(f) {
+		return 0, false
+	}
+	value, err := strconv.ParseFloat(string(d.first(f)), 64)
+	return value, err == nil && !math.IsNaN(value) && !math.IsInf(value, 0)
+}
+
+// maxCount is above any real counter or duration, and leaves room to add them up.
+const maxCount = 1 << 56
+
+// count reads a counter. One that is absent or impossible is zero.
+func (d *document) count(f field) int64 {
+	if !d.has(f) {
+		return 0
+	}
+	value, err := strconv.ParseInt(string(d.first(f)), 10, 64)
+	if err != nil {
+		fraction, _ := d.number(f)
+		value = int64(max(-1, min(fraction, maxCount)))
+	}
+	if value < 0 || value >= maxCount {
+		return 0
+	}
+	return value
+}
+
+func (d *document) port(f field) uint16 {
+	if port := d.count(f); port <= math.MaxUint16 {
+		return uint16(port)
+	}
+	return 0
+}
+
+func (d *document) address(f field) netip.Addr {
+	if !d.has(f) {
+		return netip.Addr{}
+	}
+	return parseAddress(string(d.first(f)))
+}
+
+func parseAddress(text string) netip.Addr {
+	address, _ := netip.ParseAddr(text) // the zero address says that it is none
+	return address.Unmap().WithZone("")
+}
+
+var errTime = errors.New("not a time")
+
+// timeLayouts are the spellings that Elasticsearch's default date format takes, and the same with
+// a space. A time without a zone is UTC.
+var timeLayouts = []string{
+	time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04:05Z0700", "2006-01-02 15:04:05Z07:00", time.DateTime,
+}
+
+// Epoch times are milliseconds. Outside 1973 to 2286 they were probably meant as something else.
+const minEpoch, maxEpoch = 1e11, 1e13
+
+// instant reads a time to the millisecond, as the engine keeps it.
+func (d *document) instant(f field) (time.Time, error) {
+	text := d.first(f)
+	if len(text) == 0 {
+		return time.Time{}, errTime
+	}
+	if bytes.IndexByte(text, '-') < 0 {
+		if millis := d.count(f); millis >= minEpoch && millis < maxEpoch {
+			return time.UnixMilli(millis).UTC(), nil
+		}
+	}
+	for _, layout := range timeLayouts {
+		if t, err := time.Parse(layout, string(text)); err == nil {
+			return t.UTC().Truncate(time.Millisecond), nil
+		}
+	}
+	return time.Time{}, errTime
+}

@@ -1,0 +1,129 @@
+package beats
+
+import (
+	"cmp"
+	"strings"
+
+	"malrisk/scoring"
+)
+
+// details are the fields that rules may test, by the names that they know them by.
+var details = []struct {
+	name string
+	from field
+}{
+	{"image", executable}, {"original", originalName}, {"parent", parent}, {"parentcommand", parentCommand},
+	{"user", user}, {"access", access}, {"calltrace", callTrace}, {"startmodule", startModule},
+	{"data", registryData}, {"properties", properties}, {"object", objectName}, {"service", serviceName},
+}
+
+// sysmonKinds are the Sysmon events that rules can use, by event id.
+var sysmonKinds = map[string]scoring.Kind{
+	"1": scoring.Command, "3": scoring.Network, "7": scoring.LibraryLoad, "8": scoring.RemoteThread,
+	"10": scoring.ProcessAccess, "11": scoring.FileWrite, "13": scoring.RegistryWrite, "15": scoring.FileWrite,
+	"20": scoring.Script, "22": scoring.Network, "23": scoring.FileDelete, "26": scoring.FileDelete,
+	"29": scoring.FileWrite,
+}
+
+// windowsKinds are the same for the Security, System and PowerShell logs.
+var windowsKinds = map[string]scoring.Kind{
+	"4688": scoring.Command, "4104": scoring.Script, "4697": scoring.Service, "7045": scoring.Service,
+	"1102": scoring.Audit, "4662": scoring.Audit, "4698": scoring.Audit, "4719": scoring.Audit,
+	"4720": scoring.Audit, "4728": scoring.Audit, "4732": scoring.Audit, "4756": scoring.Audit,
+}
+
+// event returns what happened in the terms that the activity rules use for sandbox reports.
+func (d *document) event() scoring.Event {
+	kind := d.kind()
+	value := d.subject(kind)
+	if value == "" {
+		return scoring.Event{}
+	}
+	event := scoring.Event{Kind: kind, Value: value}
+	for _, detail := range details {
+		if text := d.lower(detail.from); text != "" {
+			event.Fields = append(event.Fields, scoring.Field{Name: detail.name, Value: text})
+		}
+	}
+	return event
+}
+
+func (d *document) isSysmon() bool {
+	return strings.Contains(d.lower(provider, module, dataset), "sysmon") ||
+		strings.Contains(d.lower(action), "(rule: ")
+}
+
+func (d *document) kind() scoring.Kind {
+	id := d.lower(code)
+	switch {
+	case id == "":
+	case id == "12" && d.isSysmon() && strings.HasPrefix(d.lower(registryAction), "delete"):
+		return scoring.RegistryDelete
+	case d.isSysmon():
+		return sysmonKinds[id]
+	case windowsKinds[id] != "":
+		return windowsKinds[id]
+	}
+	return d.ecsKind()
+}
+
+// ecsKind goes by ECS's categories, and by the actions of Auditbeat, which early 7.x has alone.
+func (d *document) ecsKind() scoring.Kind {
+	switch {
+	case d.is(action, "executed", "process_started", "existing_process"),
+		d.is(category, "process") && d.is(eventType, "start", "process_start") && !d.has(filePath) && !d.has(destinationIP):
+		return scoring.Command
+	case d.is(category, "library", "driver"):
+		return scoring.LibraryLoad
+	case d.has(registryPath):
+		return d.change(scoring.RegistryRead, scoring.RegistryWrite, scoring.RegistryDelete)
+	case d.has(filePath) && d.is(action, "rename", "renamed", "moved"):
+		return scoring.FileRename
+	case d.has(filePath) && !d.has(destinationIP):
+		return d.change(scoring.FileRead, scoring.FileWrite, scoring.FileDelete)
+	case d.fromEndpoint():
+		return scoring.Network
+	}
+	return ""
+}
+
+func (d *document) change(read, write, remove scoring.Kind) scoring.Kind {
+	switch {
+	case d.is(action, "initial_scan"):
+		return "" // the file was there before the watch began
+	case d.is(eventType, "deletion") || d.is(action, "deleted", "file_delete_event"):
+		return remove
+	case d.is(eventType, "creation", "change") || d.is(action, "created", "updated", "file_create_event"):
+		return write
+	case d.is(eventType, "access") || d.is(action, "opened-file"):
+		return read
+	}
+	return ""
+}
+
+// subject returns the value that an event of the kind has.
+func (d *document) subject(kind scoring.Kind) string {
+	switch kind {
+	case scoring.Command:
+		return cmp.Or(d.lower(commandLine), strings.ToLower(strings.Join(d.all(arguments), " ")), d.lower(title, executable, processName))
+	case scoring.Script:
+		return d.lower(script, wmiConsumer, executable)
+	case scoring.ProcessAccess, scoring.RemoteThread:
+		return d.lower(targetImage)
+	case scoring.LibraryLoad:
+		return d.lower(libraryPath, filePath)
+	case scoring.FileRead, scoring.FileWrite, scoring.FileRename, scoring.FileDelete:
+		return d.lower(filePath)
+	case scoring.RegistryRead, scoring.RegistryWrite, scoring.RegistryDelete:
+		return d.lower(registryPath)
+	case scoring.Service:
+		return d.lower(serviceImage, serviceName)
+	case scoring.Audit:
+		return d.lower(code)
+	case scoring.Network:
+		if !d.inbound() {
+			return d.lower(question, destinationIP)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,135 @@
+package beats
+
+import (
+	"cmp"
+	"net/netip"
+	"strings"
+	"time"
+
+	"malrisk/scoring"
+)
+
+// transactionTypes are Packetbeat's protocol records. Their bytes are in its flow records too.
+var transactionTypes = map[string]bool{
+	"amqp": true, "cassandra": true, "dhcpv4": true, "dns": true, "http": true, "icmp": true,
+	"memcache": true, "memcached": true, "mongodb": true, "mysql": true, "nfs": true, "pgsql": true,
+	"redis": true, "sip": true, "thrift": true, "tls": true,
+}
+
+// transportNames are for the sources that give the IP protocol's number.
+var transportNames = map[string]string{"1": "icmp", "6": "tcp", "17": "udp", "58": "ipv6-icmp"}
+
+func (p *Parser) readFlow(at time.Time) *scoring.Flow {
+	d, f := &p.doc, &p.flow
+	*f = scoring.Flow{
+		Source:      scoring.Endpoint{Addr: d.address(sourceIP), Port: d.port(sourcePort)},
+		Destination: scoring.Endpoint{Addr: d.address(destinationIP), Port: d.port(destinationPort)},
+	}
+	if !f.Source.Addr.IsValid() || !f.Destination.Addr.IsValid() {
+		return nil
+	}
+	f.ID, f.Class = string(d.first(eventID)), p.word(d.first(class))
+	f.Time, f.Duration = at, time.Duration(d.count(duration))
+	f.Transport, f.Protocol = p.lowerWord(transport), p.lowerWord(protocol)
+	if len(f.Transport) <= 2 {
+		f.Transport = cmp.Or(transportNames[f.Transport], f.Transport)
+	}
+	f.State, f.History = p.word(d.first(zeekState)), p.word(d.first(zeekHistory))
+
+	log := p.dataset()
+	kind := cmp.Or(p.lowerWord(suricataType), p.lowerWord(beatType))
+	f.Sensor = p.sensor(log, kind)
+	if f.Transaction = d.isTransaction(log[strings.LastIndexByte(log, '.')+1:], kind); !f.Transaction {
+		d.readCounters(f)
+	}
+	// NetFlow records have a flow.id too, but count only what is new.
+	if d.has(flowID) && !f.Transaction && (d.has(flowFinal) || kind == "flow" || log == "flow") {
+		f.Series, f.Final = string(d.first(flowID)), string(d.first(flowFinal)) == "true"
+		f.Start, _ = d.instant(eventStart)
+	}
+	return f
+}
+
+func (p *Parser) sensor(log, kind string) string {
+	name := append(p.path[:0], p.doc.first(agentID)...)
+	name = append(append(name, '/'), log...)
+	return p.word(append(append(name, '/'), kind...))
+}
+
+func (d *document) isTransaction(log, kind string) bool {
+	switch {
+	case d.has(suricataType):
+		return kind != "flow" && kind != "netflow"
+	case log == "connection" || log == "flow":
+		return false
+	case transactionTypes[log] || transactionTypes[kind]:
+		return true
+	}
+	return !d.has(networkBytes) && !d.has(sourceBytes) && !d.has(destinationBytes) && !d.has(zeekState)
+}
+
+func (d *document) readCounters(f *scoring.Flow) {
+	f.Source.Bytes, f.Source.Packets = d.count(sourceBytes), d.count(sourcePackets)
+	f.Destination.Bytes, f.Destination.Packets = d.count(destinationBytes), d.count(destinationPackets)
+	f.Bytes = cmp.Or(d.count(networkBytes), f.Source.Bytes+f.Destination.Bytes)
+	f.Packets = cmp.Or(d.count(networkPackets), f.Source.Packets+f.Destination.Packets)
+}
+
+const dnsPort = 53
+
+func (p *Parser) readContact() *scoring.Contact {
+	d, c := &p.doc, &p.contact
+	*c = scoring.Contact{
+		Client: d.address(sourceIP),
+		Server: d.address(destinationIP),
+		Domain: strings.TrimSuffix(d.lower(question, serverName, urlDomain, destinationDomain), "."),
+		Lookup: d.has(question),
+	}
+	if c.Lookup && d.port(sourcePort) == dnsPort && d.port(destinationPort) != dnsPort {
+		c.Client, c.Server = c.Server, c.Client // Suricata logs an answer as sent by the resolver
+	}
+	c.Own = d.fromEndpoint() && !d.inbound()
+	if !c.Server.IsValid() && c.Domain == "" || !c.Client.IsValid() && !c.Own {
+		return nil
+	}
+	return c
+}
+
+// fromEndpoint tells an agent that watches its own machine from a sensor that watches the wire.
+func (d *document) fromEndpoint() bool {
+	return d.has(executable) || d.has(computerName)
+}
+
+func (d *document) inbound() bool {
+	return d.is(direction, "inbound", "ingress") || d.is(initiated, "false")
+}
+
+// host returns the machine that a document is about, and its addresses.
+func (d *document) host() (string, []netip.Addr) {
+	shipper := d.lower(hostName, hostHostname)
+	name := cmp.Or(d.lower(computerName), shipper)
+	var addresses []netip.Addr
+	// A forwarded event keeps the collector's host fields, or all but host.name.
+	if sameMachine(name, cmp.Or(d.lower(hostHostname), shipper, name)) || !d.has(computerName) {
+		for _, text := range d.all(hostIP) {
+			addresses = appendValid(addresses, parseAddress(text))
+		}
+	}
+	if d.fromEndpoint() && (d.is(direction, "outbound", "egress") || d.is(initiated, "true")) {
+		addresses = appendValid(addresses, d.address(sourceIP))
+	}
+	return name, addresses
+}
+
+func appendValid(addresses []netip.Addr, address netip.Addr) []netip.Addr {
+	if !address.IsValid() {
+		return addresses
+	}
+	return append(addresses, address)
+}
+
+func sameMachine(a, b string) bool {
+	a, _, _ = strings.Cut(a, ".")
+	b, _, _ = strings.Cut(b, ".")
+	return a == b
+}

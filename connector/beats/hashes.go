@@ -1,0 +1,69 @@
+package beats
+
+import (
+	"slices"
+	"strings"
+
+	"malrisk/scoring"
+)
+
+// files returns the hashed files that a document shows to be on its host.
+func (d *document) files() []scoring.SeenFile {
+	if d.has(destinationIP) && !d.fromEndpoint() {
+		return nil // a sensor saw the file pass, and host.name is the sensor's
+	}
+	process := scoring.SeenFile{Hashes: d.hashes(processSHA256, processSHA1, processMD5), Ran: true}
+	library := scoring.SeenFile{Hashes: d.hashes(librarySHA256, librarySHA1, libraryMD5), Ran: true}
+	file := scoring.SeenFile{Hashes: d.hashes(fileSHA256, fileSHA1, fileMD5)}
+	if d.has(code) && d.isSysmon() {
+		// A Sysmon event has one set of hashes: its file's if it has one, wherever the pipeline put them.
+		hashes := distinctHashes(slices.Concat(process.Hashes, file.Hashes, d.sysmonHashes()))
+		process.Hashes, file.Hashes = hashes, nil
+		if d.has(filePath) {
+			process.Hashes, file.Hashes, file.Ran = nil, hashes, d.is(code, "6", "7")
+		}
+	}
+	var files []scoring.SeenFile
+	add := func(seen scoring.SeenFile, path field) {
+		if len(seen.Hashes) > 0 {
+			seen.Path = string(d.first(path))
+			files = append(files, seen)
+		}
+	}
+	add(process, executable)
+	add(library, libraryPath)
+	add(file, filePath)
+	return files
+}
+
+func (d *document) hashes(fields ...field) []string {
+	var hashes []string
+	for _, f := range fields {
+		if hash := d.lower(f); isHash(hash) {
+			hashes = append(hashes, hash)
+		}
+	}
+	return hashes
+}
+
+// sysmonHashes reads "SHA1=…,MD5=…,IMPHASH=…". An import hash is shared by many files.
+func (d *document) sysmonHashes() []string {
+	var hashes []string
+	for part := range strings.SplitSeq(d.lower(sysmonHashes), ",") {
+		if name, hash, _ := strings.Cut(part, "="); name != "imphash" && isHash(hash) {
+			hashes = append(hashes, hash)
+		}
+	}
+	return hashes
+}
+
+func distinctHashes(hashes []string) []string {
+	slices.SortStableFunc(hashes, func(a, b string) int { return len(b) - len(a) })
+	return slices.Compact(hashes)
+}
+
+// isHash refuses the zeros that Sysmon writes for a file that it could not read.
+func isHash(text string) bool {
+	return (len(text) == 32 || len(text) == 40 || len(text) == 64) &&
+		strings.Trim(text, "0123456789abcdef") == "" && strings.Trim(text, "0") != ""
+}

@@ -1,0 +1,55 @@
+package scoring
+
+import (
+	"net/netip"
+	"time"
+)
+
+// Observation is what one Beats document says. It may say several things: a Sysmon process event
+// names a host, a command and a hash.
+type Observation struct {
+	Time time.Time
+	// Ingested is the cluster's clock, which is right even when the endpoint's is not.
+	Ingested time.Time
+	// Host is the lower-case name of the machine that the document is about, or of the sensor.
+	Host string
+	// Addresses are Host's own.
+	Addresses []netip.Addr
+
+	// Flow is set when the document has both ends of a connection.
+	Flow *Flow
+	// Contact is set when the document names an address or domain that was reached for.
+	Contact *Contact
+	// Event is for the activity rules. Its Kind is empty when there is none.
+	Event Event
+	Files []SeenFile
+	// Load is the share of the host's processors that was busy, from 0 to 1.
+	Load *float64
+	// Probe is set by an uptime check, whose target is Host or Addresses.
+	Probe *Probe
+}
+
+// Contact is an attempt to reach an address, a domain or both.
+type Contact struct {
+	// Client is not valid when only the Host is known.
+	Client netip.Addr
+	// Own says that Host itself made the contact, and did not merely see it pass.
+	Own    bool
+	Server netip.Addr
+	Domain string
+	// Lookup says that Domain was asked of Server, a resolver, and not yet connected to.
+	Lookup bool
+}
+
+// SeenFile is a file on a host. Hashes are lower-case hex, strongest first.
+type SeenFile struct {
+	Hashes []string
+	Path   string
+	// Ran says that the file was run or loaded, not only stored.
+	Ran bool
+}
+
+// Probe is the outcome of an uptime check.
+type Probe struct {
+	Down bool
+}
