@@ -1,0 +1,177 @@
+package activity
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"malrisk/scoring"
+)
+
+const (
+	exampleLength = 200
+	// cachedValues bounds a matcher's memory however many distinct values it is shown.
+	cachedValues = 1 << 15
+)
+
+// Matcher gathers the evidence of one sample or host. Only the order of Call matters.
+// It is not safe for concurrent use.
+type Matcher struct {
+	rules    *Rules
+	examples map[*Rule]string
+	distinct map[*Rule]map[string]bool
+	// byValue remembers which rules a value passes: programs touch the same keys again and again.
+	byValue map[kindValue][]*Rule
+	unknown []string
+	calls   sequence
+	ordered bool
+	marks   []mark
+}
+
+type kindValue struct {
+	kind  scoring.Kind
+	value string
+}
+
+// mark is the moment at which a signature saw an activity.
+type mark struct {
+	time     float64
+	activity string
+}
+
+// NewMatcher returns an empty matcher.
+func (s *Rules) NewMatcher() *Matcher {
+	return &Matcher{
+		rules: s, examples: map[*Rule]string{},
+		distinct: map[*Rule]map[string]bool{}, byValue: map[kindValue][]*Rule{},
+	}
+}
+
+// Call takes the next API call in order.
+func (m *Matcher) Call(event *scoring.Event) {
+	m.ordered = true
+	if strongest := m.match(event); strongest != nil {
+		m.calls.add(strongest.Activity)
+	}
+}
+
+// Event takes an event that has no place in the call order, and reports whether any rule with an
+// activity matched it by itself.
+func (m *Matcher) Event(event *scoring.Event) bool { return m.match(event) != nil }
+
+// Token takes a name from a table of counts: an API name, or one marked "api:" or "signature:".
+func (m *Matcher) Token(token string) {
+	if name, isSignature := strings.CutPrefix(token, "signature:"); isSignature {
+		m.Signature(scoring.Signature{Name: name})
+		return
+	}
+	m.match(&scoring.Event{API: strings.TrimPrefix(token, "api:")})
+}
+
+// Signature takes a signature that fired.
+func (m *Matcher) Signature(signature scoring.Signature) {
+	rules := m.rules.naming(signature.Name)
+	if rules == nil {
+		m.unknown = append(m.unknown, signature.Name)
+		rules = slices.DeleteFunc(slices.Clone(m.rules.fallbacks), func(rule *Rule) bool {
+			return !rule.Fallback.matches(signature)
+		})
+	}
+	var strongest *Rule
+	for _, rule := range rules {
+		m.record(rule, signature.Name)
+		strongest = stronger(strongest, rule)
+	}
+	if strongest != nil && signature.Time != 0 {
+		m.marks = append(m.marks, mark{signature.Time, strongest.Activity})
+	}
+}
+
+func (m *Matcher) match(event *scoring.Event) (strongest *Rule) {
+	for _, rule := range m.rules.byCall[event.API] {
+		if rule.fieldsPass(event) {
+			m.record(rule, event.API)
+			strongest = stronger(strongest, rule)
+		}
+	}
+	for _, rule := range m.passing(event) {
+		if !rule.fieldsPass(event) {
+			continue
+		}
+		m.record(rule, event.Value)
+		if rule.AtLeast <= 1 {
+			strongest = stronger(strongest, rule)
+		}
+	}
+	return strongest
+}
+
+func (m *Matcher) passing(event *scoring.Event) []*Rule {
+	if event.Kind == "" || event.Value == "" {
+		return nil
+	}
+	key := kindValue{event.Kind, event.Value}
+	rules, cached := m.byValue[key]
+	if cached {
+		return rules
+	}
+	for _, rule := range m.rules.byKind[event.Kind] {
+		if rule.passes(event.Value) {
+			rules = append(rules, rule)
+		}
+	}
+	if len(m.byValue) >= cachedValues {
+		clear(m.byValue)
+	}
+	m.byValue[key] = rules
+	return rules
+}
+
+// record keeps the example that sorts first, so that the order of a report's sections is of no
+// consequence.
+func (m *Matcher) record(rule *Rule, example string) {
+	if known, seen := m.examples[rule]; !seen || example < known {
+		m.examples[rule] = example
+	}
+	if len(m.distinct[rule]) < rule.AtLeast {
+		if m.distinct[rule] == nil {
+			m.distinct[rule] = map[string]bool{}
+		}
+		m.distinct[rule][example] = true
+	}
+}
+
+func stronger(best, rule *Rule) *Rule {
+	if rule.Activity != None && (best == nil || rule.Strength > best.Strength) {
+		return rule
+	}
+	return best
+}
+
+// Evidence returns what the matcher has found so far.
+func (m *Matcher) Evidence() scoring.Evidence {
+	evidence := scoring.Evidence{Rules: m.rules.version, Steps: m.steps()}
+	for _, rule := range slices.SortedFunc(maps.Keys(m.examples), func(a, b *Rule) int { return cmp.Compare(a.ID, b.ID) }) {
+		if rule.hasEffect() && len(m.distinct[rule]) >= rule.AtLeast {
+			evidence.Hits = append(evidence.Hits, rule.hit(scoring.Shorten(m.examples[rule], exampleLength)))
+		}
+	}
+	evidence.UnknownSignatures = scoring.Distinct(m.unknown)
+	return evidence
+}
+
+// steps prefers the calls' order. Signatures are listed by severity, so they are put in time order.
+func (m *Matcher) steps() []scoring.Step {
+	if m.ordered {
+		return m.calls.steps()
+	}
+	slices.SortFunc(m.marks, func(a, b mark) int {
+		return cmp.Or(cmp.Compare(a.time, b.time), cmp.Compare(a.activity, b.activity))
+	})
+	var marked sequence
+	for _, mark := range m.marks {
+		marked.add(mark.activity)
+	}
+	return marked.steps()
+}
