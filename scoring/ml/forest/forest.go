@@ -1,0 +1,92 @@
+// Package forest is Breiman's random forest of Gini trees, grown on binned values.
+package forest
+
+import (
+	"cmp"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+
+	"malrisk/scoring/ml/parallel"
+)
+
+// Config says how a forest is grown. The zero value gives 200 full trees.
+type Config struct {
+	Trees int
+	// MaxLeaves bounds each tree, and with it the model's size: the best splits are made first.
+	MaxLeaves int
+	// Draws is the size of each tree's bootstrap sample, when that is less than all rows.
+	Draws int
+	// Columns are the only ones that may be split on; nil means all.
+	Columns []int
+	Seed    uint64
+}
+
+// Forest is a trained model. It is safe for concurrent use, and is stored as one JSON string.
+type Forest struct {
+	columns, classes int
+	trees            []tree
+}
+
+// A tree's root is its first node.
+type tree []node
+
+// A node sends values above its threshold to left+1. In a leaf, left is 0 and column is the class.
+type node struct {
+	column    int32
+	threshold float32
+	left      int32
+}
+
+// Train grows a forest, and returns with it each column's share of the decrease in impurity.
+func Train(table *Table, config Config) (forest *Forest, importance []float64) {
+	forest = &Forest{len(table.columns), table.classes, make([]tree, cmp.Or(config.Trees, 200))}
+	config.MaxLeaves = cmp.Or(config.MaxLeaves, math.MaxInt)
+	config.Draws = min(cmp.Or(config.Draws, math.MaxInt), len(table.labels))
+	gains := make([][]float32, len(forest.trees))
+	parallel.Workers(len(forest.trees), func() func(int) {
+		grower := newGrower(table, config)
+		return func(i int) { forest.trees[i], gains[i] = grower.grow(uint64(i)) }
+	})
+	return forest, forest.importance(gains)
+}
+
+func (f *Forest) importance(gains [][]float32) []float64 {
+	importance := make([]float64, f.columns)
+	for t, tree := range f.trees {
+		for n, node := range tree {
+			if node.left != 0 {
+				importance[node.column] += float64(gains[t][n])
+			}
+		}
+	}
+	if total := floats.Sum(importance); total > 0 {
+		floats.Scale(1/total, importance)
+	}
+	return importance
+}
+
+// Shape returns the length of a row and the number of classes. Check it after loading a forest.
+func (f *Forest) Shape() (columns, classes int) { return f.columns, f.classes }
+
+// Predict returns the share of trees that vote for each class.
+func (f *Forest) Predict(row []float32) []float64 {
+	votes := make([]float64, f.classes)
+	for _, tree := range f.trees {
+		votes[tree.classify(row)]++
+	}
+	floats.Scale(1/float64(len(f.trees)), votes)
+	return votes
+}
+
+func (t tree) classify(row []float32) int32 {
+	at := t[0]
+	for at.left != 0 {
+		next := at.left
+		if row[at.column] > at.threshold {
+			next++
+		}
+		at = t[next]
+	}
+	return at.column
+}

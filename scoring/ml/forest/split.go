@@ -1,0 +1,130 @@
+package forest
+
+import "math/bits"
+
+// A split parts a node's entries between two bins of a column.
+type split struct {
+	entries              []entry
+	node                 int
+	column, below, above int
+	// purity is Σ count²/weight over both sides, which is highest where Gini impurity is lowest.
+	purity, gain float64
+}
+
+func (s *split) found() bool { return s.purity > 0 }
+
+// A splitter finds the best split of one node, column by column.
+type splitter struct {
+	// total and right are weights per class: in the node, and above the split being tried.
+	total, right []int64
+	// weight is the node's, and squares the sum of the squares of total.
+	weight, squares int64
+	// histogram holds a weight per cell, bin<<classBits|class, and occupied a bit per cell in use.
+	classBits uint
+	histogram []int32
+	occupied  []uint64
+	cells     []cell
+}
+
+type cell struct {
+	id     uint32
+	weight int32
+}
+
+func newSplitter(classes, rows int) *splitter {
+	classBits := uint(bits.Len(uint(classes - 1)))
+	return &splitter{
+		total: make([]int64, classes), right: make([]int64, classes), classBits: classBits,
+		histogram: make([]int32, denseBins<<classBits), occupied: make([]uint64, denseBins<<classBits/64),
+		cells: make([]cell, rows),
+	}
+}
+
+// count takes up a new node, and reports whether it holds several classes.
+func (s *splitter) count(entries []entry) bool {
+	clear(s.total)
+	for _, e := range entries {
+		s.total[e.class] += int64(e.weight)
+	}
+	s.weight, s.squares = 0, 0
+	for _, weight := range s.total {
+		s.weight += weight
+		s.squares += weight * weight
+	}
+	return s.squares != s.weight*s.weight
+}
+
+// improve replaces best by a column's best split, if that is better.
+func (s *splitter) improve(best *split, index int, c *column) {
+	cells := s.gather(best.entries, c.bins)
+	if len(cells) == 0 {
+		return
+	}
+	histogram, occupied := s.histogram, s.occupied
+	for _, cell := range cells {
+		histogram[cell.id] += cell.weight
+		occupied[cell.id/64] |= 1 << (cell.id % 64)
+	}
+	s.sweep(best, index, (len(c.low)<<s.classBits+63)/64)
+}
+
+// gather lists the entries outside bin 0, which in sparse data are few. It is the hottest loop, so
+// it has no branch.
+func (s *splitter) gather(entries []entry, bins []uint8) []cell {
+	cells, shift, n := s.cells, s.classBits&31, uint32(0)
+	for _, e := range entries {
+		bin := uint32(bins[e.row])
+		cells[n] = cell{bin<<shift | uint32(e.class), int32(e.weight)}
+		n += (bin + 255) >> 8
+	}
+	return cells[:n]
+}
+
+// sweep empties the histogram from the top into the right side, trying a split at each new bin.
+func (s *splitter) sweep(best *split, column, words int) {
+	clear(s.right)
+	shift := s.classBits & 31
+	sides := sides{leftWeight: s.weight, leftSquares: s.squares}
+	above := 0
+	for word := words - 1; word >= 0; word-- {
+		for rest := s.occupied[word]; rest != 0; {
+			bit := bits.Len64(rest) - 1
+			rest &^= 1 << (bit & 63)
+			id := word*64 + bit
+			bin, class, weight := id>>shift, id&(1<<shift-1), int64(s.histogram[id])
+			if bin != above && sides.beats(best) {
+				best.column, best.below, best.above, best.purity = column, bin, above, sides.purity()
+			}
+			sides = sides.move(weight, s.total[class]-s.right[class], s.right[class])
+			s.right[class] += weight
+			s.histogram[id], above = 0, bin
+		}
+		s.occupied[word] = 0
+	}
+	if sides.beats(best) {
+		best.column, best.below, best.above, best.purity = column, 0, above, sides.purity()
+	}
+}
+
+// sides has each side's weight and its sum of squared class weights.
+type sides struct {
+	leftWeight, leftSquares, rightWeight, rightSquares int64
+}
+
+// move takes weight rightwards from a class that has left and right on the two sides.
+func (s sides) move(weight, left, right int64) sides {
+	return sides{
+		s.leftWeight - weight, s.leftSquares - weight*(2*left-weight),
+		s.rightWeight + weight, s.rightSquares + weight*(2*right+weight),
+	}
+}
+
+func (s sides) purity() float64 {
+	return float64(s.leftSquares)/float64(s.leftWeight) + float64(s.rightSquares)/float64(s.rightWeight)
+}
+
+// beats compares purities without dividing. With an empty side it compares 0 with 0.
+func (s sides) beats(best *split) bool {
+	left, right := float64(s.leftWeight), float64(s.rightWeight)
+	return float64(s.leftSquares)*right+float64(s.rightSquares)*left > best.purity*left*right
+}

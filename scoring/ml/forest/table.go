@@ -1,0 +1,138 @@
+package forest
+
+import (
+	"math"
+	"slices"
+
+	"malrisk/scoring/ml/parallel"
+	"malrisk/scoring/ml/sparse"
+)
+
+const (
+	denseBins  = 256
+	sparseBins = 64
+	// quantileSample is how many of a column's values are sorted to place its bins.
+	quantileSample = 1 << 13
+)
+
+// Table is training data with each value reduced to a one-byte bin, so that a split is found by
+// counting and not by sorting. One table can serve many forests at once.
+type Table struct {
+	labels  []int
+	classes int
+	columns []column
+}
+
+type column struct {
+	bins []uint8
+	// low and high are the least and greatest value in each bin.
+	low, high []float32
+}
+
+// Dense makes a table of len(labels) rows that stand one after another in values. Labels are below
+// classes. NaN counts as less than any number.
+func Dense(values []float32, labels []int, classes int) *Table {
+	width := len(values) / max(1, len(labels))
+	table := &Table{labels, classes, make([]column, width)}
+	parallel.For(width, func(c int) {
+		var cells sparse.Row
+		for row := range labels {
+			if value := values[row*width+c]; value != 0 {
+				cells.Add(int32(row), value)
+			}
+		}
+		table.columns[c] = newColumn(cells, len(labels), denseBins)
+	})
+	return table
+}
+
+// Sparse makes a table of sparse rows.
+func Sparse(set sparse.Set) *Table {
+	columns := parallel.Map(transpose(set), func(cells sparse.Row) column {
+		return newColumn(cells, len(set.Rows), sparseBins)
+	})
+	return &Table{set.Labels, set.Classes, columns}
+}
+
+func transpose(set sparse.Set) []sparse.Row {
+	sizes := make([]int, set.Columns)
+	for _, row := range set.Rows {
+		for _, c := range row.Index {
+			sizes[c]++
+		}
+	}
+	columns := make([]sparse.Row, set.Columns)
+	for c, size := range sizes {
+		columns[c] = sparse.Row{Index: make([]int32, 0, size), Value: make([]float32, 0, size)}
+	}
+	for r, row := range set.Rows {
+		for i, c := range row.Index {
+			columns[c].Add(int32(r), row.Value[i])
+		}
+	}
+	return columns
+}
+
+func newColumn(cells sparse.Row, rows, maxBins int) column {
+	for i, value := range cells.Value {
+		cells.Value[i] = finite(value)
+	}
+	low := binStarts(cells.Value, maxBins)
+	c := column{make([]uint8, rows), low, slices.Clone(low)}
+	if zero := c.place(0); zero != 0 {
+		for row := range c.bins {
+			c.bins[row] = zero
+		}
+	}
+	for i, row := range cells.Index {
+		c.bins[row] = c.place(cells.Value[i])
+	}
+	return c
+}
+
+func finite(value float32) float32 {
+	if math.IsNaN(float64(value)) {
+		return -math.MaxFloat32
+	}
+	return max(-math.MaxFloat32, min(value, math.MaxFloat32))
+}
+
+// binStarts gives zero a bin, and each other value one too unless there are too many.
+func binStarts(values []float32, maxBins int) []float32 {
+	var sample []float32
+	for i, step := 0, 1+len(values)/quantileSample; i < len(values); i += step {
+		sample = append(sample, values[i])
+	}
+	slices.Sort(sample)
+	distinct := slices.Compact(sample)
+	starts := []float32{0}
+	for i, n := 0, min(len(distinct), maxBins-1); i < n; i++ {
+		starts = append(starts, distinct[i*len(distinct)/n])
+	}
+	slices.Sort(starts)
+	return slices.Compact(starts)
+}
+
+// place returns a value's bin, and widens the bin to hold it.
+func (c *column) place(value float32) uint8 {
+	bin := 0
+	for span := len(c.low); span > 1; span -= span / 2 {
+		if c.low[bin+span/2] <= value {
+			bin += span / 2
+		}
+	}
+	if value < c.low[bin] {
+		c.low[bin] = value
+	} else if value > c.high[bin] {
+		c.high[bin] = value
+	}
+	return uint8(bin)
+}
+
+// threshold lies midway between two bins: at or above all of the one, below all of the other.
+func (c *column) threshold(below, above int) float32 {
+	if middle := c.high[below]/2 + c.low[above]/2; middle < c.low[above] {
+		return middle
+	}
+	return c.high[below]
+}
