@@ -71,6 +71,7 @@ func TestVote(t *testing.T) {
 		"one vendor":   {[]string{"K7GW=Ransom.Locky.a", "K7AntiVirus=Locky.b"}, Verdict{Engines: 1}},
 		"copied label": {[]string{"Ransom.Locky.A", "Ransom.Locky.A (B)"}, Verdict{Engines: 1}},
 		"not a virus":  {[]string{"not-a-virus:Agent.a", "not-a-virus:HEUR:Agent.b"}, Verdict{Engines: 2}},
+		"no lead":      {[]string{"Worm.Spy.Miner.Rootkit.a", "Worm.Spy.Miner.Rootkit.b"}, Verdict{Engines: 2}},
 		"aliases": {
 			[]string{"W32/Kido.a", "Worm.Downadup", "Conficker!x"},
 			Verdict{Family: "conficker", Category: "worm", Engines: 3, FamilyVotes: 3},

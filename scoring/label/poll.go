@@ -40,7 +40,7 @@ func (p poll) count() []tally {
 // loose are the categories whose words engines also put on heavier malware.
 var loose = []string{"adware", "downloader", "dropper", "launcher", "virus"}
 
-// weigh returns the leading category and every category's share, or nothing without a quorum.
+// weigh returns the leading category and every category's share, or nothing on weak support.
 func (v *vocabulary) weigh(categories []tally, family tally, engines int) (string, map[string]float64) {
 	shares := make(map[string]float64, len(categories))
 	support, mentions := 0, 0
@@ -66,6 +66,9 @@ func (v *vocabulary) weigh(categories []tally, family tally, engines int) (strin
 		if shares[category] > shares[leader] {
 			leader = category
 		}
+	}
+	if shares[leader] < minLead*total {
+		return "", nil
 	}
 	// One imagined engine that disagrees with all keeps a small poll from looking certain.
 	voters := float64(min(mentions, engines))

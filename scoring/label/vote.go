@@ -25,6 +25,8 @@ type Verdict struct {
 const (
 	// quorum is how many independent engines must agree on a family or a category.
 	quorum = 2
+	// minLead is the share of the evidence that the leading category must have.
+	minLead = 1.0 / 3
 	// familyWeight is what naming the winning family adds to that family's category, in votes.
 	familyWeight = 4
 	// looseWeight is the vote of a category word that engines also use for much else.
