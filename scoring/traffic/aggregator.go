@@ -1,0 +1,139 @@
+package traffic
+
+import (
+	"cmp"
+	"maps"
+	"net/netip"
+	"slices"
+	"time"
+
+	"malrisk/scoring"
+)
+
+// Aggregator adds flows up into windows. Their order makes no difference. It is not safe for
+// concurrent use.
+type Aggregator struct {
+	// Bytes is the total of the flows added so far, hosts' or not. It is complete after Windows.
+	Bytes int64
+
+	options Options
+	from    time.Time
+	ledgers map[hostWindow]*ledger
+	sensors map[string]uint16
+	series  map[seriesKey]*series
+}
+
+// Options are the same for every aggregator of an installation.
+type Options struct {
+	Estate scoring.Estate
+	// DeltaReports says that Packetbeat has enable_delta_flow_reports, which its events don't show.
+	DeltaReports bool
+}
+
+type hostWindow struct {
+	host  netip.Addr
+	start int64
+}
+
+// NewAggregator returns an aggregator of the windows from a time on. Earlier reports of running
+// totals are welcome, as what the later ones are measured against.
+func NewAggregator(options Options, from time.Time) *Aggregator {
+	return &Aggregator{
+		options: options, from: from,
+		ledgers: map[hostWindow]*ledger{}, sensors: map[string]uint16{}, series: map[seriesKey]*series{},
+	}
+}
+
+// Add counts a flow for each end of it that is in the estate. The flow is not kept.
+func (a *Aggregator) Add(flow *scoring.Flow) {
+	switch {
+	case flow.Series != "":
+		a.addReport(flow)
+	case !flow.Time.Before(a.from):
+		a.count(a.linkOf(flow), flow.Time, totalsOf(flow), flow.Time)
+	}
+}
+
+// link is who spoke to whom, by one sensor's account.
+type link struct {
+	client, server netip.Addr
+	port           Port
+	sensor         uint16
+	// reply marks a record whose source is the server.
+	reply bool
+}
+
+type totals struct {
+	bytes, sourceBytes, packets int64
+}
+
+func totalsOf(flow *scoring.Flow) totals {
+	return totals{flow.Bytes, min(flow.Source.Bytes, flow.Bytes), flow.Packets}
+}
+
+// firstEphemeralPort is Linux's; Windows starts higher.
+const firstEphemeralPort = 32768
+
+func (a *Aggregator) linkOf(flow *scoring.Flow) link {
+	sensor, known := a.sensors[flow.Sensor]
+	if !known {
+		sensor = uint16(len(a.sensors))
+		a.sensors[flow.Sensor] = sensor
+	}
+	client, server := flow.Source, flow.Destination
+	// NetFlow logs each direction, and a sensor that joins midway may take the server for the source.
+	reply := client.Port > 0 && client.Port <= lastServicePort && server.Port >= firstEphemeralPort
+	if reply {
+		client, server = server, client
+	}
+	return link{client.Addr, server.Addr, portOf(flow.Transport, server.Port), sensor, reply}
+}
+
+// count adds traffic to the window that holds at. It is a new connection unless opened is zero.
+func (a *Aggregator) count(l link, at time.Time, t totals, opened time.Time) {
+	a.Bytes += t.bytes
+	start := at.Truncate(Length)
+	counts := counters{bytes: t.bytes, sent: t.sourceBytes, packets: t.packets}
+	if l.reply {
+		counts.sent = t.bytes - t.sourceBytes
+	} else if !opened.IsZero() {
+		counts.connections, counts.slots = 1, 1<<min(max(0, int(opened.Sub(start)/slotLength)), slotCount-1)
+	}
+	fromInside := a.options.Estate.Contains(l.client)
+	if fromInside {
+		a.ledger(l.client, start).add(conversation{l.server.As16(), l.port, l.sensor, false}, counts)
+	}
+	if l.server != l.client && a.options.Estate.Contains(l.server) {
+		c := conversation{l.client.As16(), l.port, l.sensor, true}
+		if !fromInside {
+			c = c.anonymous()
+		}
+		counts.sent = counts.bytes - counts.sent
+		a.ledger(l.server, start).add(c, counts)
+	}
+}
+
+func (a *Aggregator) ledger(host netip.Addr, start time.Time) *ledger {
+	key := hostWindow{host, start.Unix()}
+	l := a.ledgers[key]
+	if l == nil {
+		l = &ledger{conversations: map[conversation]counters{}}
+		a.ledgers[key] = l
+	}
+	return l
+}
+
+// Windows yields the windows by time and then host, and empties the aggregator as it goes.
+func (a *Aggregator) Windows(yield func(*Window) bool) {
+	a.settleSeries()
+	keys := slices.SortedFunc(maps.Keys(a.ledgers), func(x, y hostWindow) int {
+		return cmp.Or(cmp.Compare(x.start, y.start), x.host.Compare(y.host))
+	})
+	for _, key := range keys {
+		window := a.ledgers[key].window(key.host, time.Unix(key.start, 0).UTC(), a.options.Estate.Contains)
+		delete(a.ledgers, key)
+		if !yield(window) {
+			return
+		}
+	}
+}

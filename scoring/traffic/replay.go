@@ -1,0 +1,70 @@
+package traffic
+
+import (
+	"iter"
+	"net/netip"
+	"time"
+
+	"malrisk/scoring"
+)
+
+// Replay judges windows that come in time order as the connector would have, learning new
+// baselines at the start of each period.
+type Replay struct {
+	Detector Detector
+	Cadence  scoring.Cadence
+	// Split, when set, is one more time at which baselines are learnt.
+	Split time.Time
+	// Corroborated, when set, says whether there was other evidence against a host in a period.
+	Corroborated func(host netip.Addr, period scoring.Period) bool
+}
+
+// Results yields a result for each window of a host.
+func (r Replay) Results(windows iter.Seq[*Window]) iter.Seq[*Result] {
+	return func(yield func(*Result) bool) {
+		monitor := NewMonitor(r.Detector)
+		baselines, results := map[netip.Addr]*Baseline{}, map[netip.Addr][]*Result{}
+		var end time.Time
+		for window := range windows {
+			if !window.Start.Before(end) {
+				monitor.Use(r.learn(baselines, results, end))
+				end = r.endAfter(window.Start)
+			}
+			result := monitor.Judge(window)
+			if result == nil {
+				continue
+			}
+			results[result.Host] = append(results[result.Host], result)
+			if !yield(result) {
+				return
+			}
+		}
+	}
+}
+
+func (r Replay) endAfter(start time.Time) time.Time {
+	end := r.Cadence.PeriodOf(start).End()
+	if start.Before(r.Split) && r.Split.Before(end) {
+		return r.Split
+	}
+	return end
+}
+
+// learn moves the results into the baselines.
+func (r Replay) learn(baselines map[netip.Addr]*Baseline, results map[netip.Addr][]*Result, end time.Time) []*Baseline {
+	period := r.Cadence.PeriodOf(end.Add(-time.Nanosecond))
+	for host := range results {
+		if _, known := baselines[host]; !known {
+			baselines[host] = nil
+		}
+	}
+	var learnt []*Baseline
+	for host, old := range baselines {
+		baselines[host] = Learn(old, results[host], end, r.Corroborated != nil && r.Corroborated(host, period))
+		if baselines[host] != nil {
+			learnt = append(learnt, baselines[host])
+		}
+	}
+	clear(results)
+	return learnt
+}
