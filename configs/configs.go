@@ -1,9 +1,9 @@
-// Package configs embeds the built-in profiles and activity rules.
+// Package configs embeds the default settings and the built-in profiles and activity rules.
 package configs
 
 import "embed"
 
-// Files holds profiles/*.yaml and rules/*.yaml.
+// Files holds the default settings in malrisk.yaml, profiles/*.yaml and rules/*.yaml.
 //
-//go:embed profiles/*.yaml rules/*.yaml
+//go:embed malrisk.yaml profiles/*.yaml rules/*.yaml
 var Files embed.FS

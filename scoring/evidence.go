@@ -38,20 +38,20 @@ type Step struct {
 	Count  int    `json:"n"`
 }
 
-// hintCeiling keeps any number of hints below one piece of real evidence.
-const hintCeiling = 0.3
+// HintCeiling keeps any number of hints below one piece of real evidence.
+const HintCeiling = 0.3
 
 // Strength combines hits into evidence from 0 to 1, as independent witnesses.
 func Strength(hits []Hit) float64 {
 	doubt, hintDoubt := 1.0, 1.0
 	for _, hit := range hits {
 		if hit.Hint {
-			hintDoubt *= 1 - min(1, hit.Strength/hintCeiling)
+			hintDoubt *= 1 - min(1, hit.Strength/HintCeiling)
 		} else {
 			doubt *= 1 - hit.Strength
 		}
 	}
-	return 1 - doubt*(1-hintCeiling*(1-hintDoubt))
+	return 1 - doubt*(1-HintCeiling*(1-hintDoubt))
 }
 
 // ByActivity groups hits by their activity, leaving out those that have none.

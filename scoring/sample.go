@@ -37,6 +37,14 @@ func (s *Sample) Subject() string {
 	return cmp.Or(target.TraceID, target.SHA256, target.SHA1, target.MD5, target.URL, s.ID)
 }
 
+// Time is when the analysis began, as nearly as the report says; zero if it has no time.
+func (s *Sample) Time() time.Time {
+	if s.Run.Started.IsZero() {
+		return s.Run.Ended
+	}
+	return s.Run.Started
+}
+
 // Target is the file or URL that was analysed, or the id of a trace.
 type Target struct {
 	File

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"malrisk/connector/config"
+	"malrisk/connector/render"
+)
+
+// app is what the commands share.
+type app struct {
+	stdout, stderr io.Writer
+	settings       *config.Config
+	log            *slog.Logger
+	jsonLogs       bool
+	// started tells a command's failure from a mistake in its arguments.
+	started bool
+	failed  atomic.Bool
+	// printing keeps messages from concurrent readers whole.
+	printing sync.Mutex
+}
+
+const settingAnnotation = "setting"
+
+// overrides makes a flag, when given, override a setting.
+func overrides(flags *pflag.FlagSet, name, key string) {
+	flags.Lookup(name).Annotations = map[string][]string{settingAnnotation: {key}}
+}
+
+func (a *app) start(command *cobra.Command, _ []string) (err error) {
+	// Cobra would check these only after this hook.
+	if err := cmp.Or(command.ValidateRequiredFlags(), command.ValidateFlagGroups()); err != nil {
+		return err
+	}
+	a.started = true
+	given := map[string]any{}
+	command.Flags().Visit(func(flag *pflag.Flag) {
+		for _, key := range flag.Annotations[settingAnnotation] {
+			given[key] = flag.Value.String()
+			if list, isList := flag.Value.(pflag.SliceValue); isList {
+				given[key] = list.GetSlice()
+			}
+		}
+	})
+	path := cmp.Or(command.Flag("config").Value.String(), os.Getenv("MALRISK_CONFIG"))
+	if a.settings, err = config.Load(path, given); err != nil {
+		return err
+	}
+	a.startLog(command.Name() == "run")
+	for _, name := range config.UnknownVariables() {
+		a.log.Warn("this variable sets nothing", "name", name)
+	}
+	return nil
+}
+
+func (a *app) startLog(service bool) {
+	format, options := a.settings.Log.Format, &slog.HandlerOptions{Level: a.settings.Log.Level}
+	a.jsonLogs = format == "json" || format == "auto" && service && terminalWidth(a.stderr) == 0
+	a.log = slog.New(slog.NewTextHandler(a.stderr, options))
+	if a.jsonLogs {
+		a.log = slog.New(slog.NewJSONHandler(a.stderr, options))
+	}
+}
+
+// fail reports an error and makes the exit status 1, without stopping the command. It is safe for
+// concurrent use.
+func (a *app) fail(err error) {
+	a.failed.Store(true)
+	if a.jsonLogs {
+		a.log.Error(err.Error())
+		return
+	}
+	lines := strings.Split(err.Error(), "\n")
+	for i, line := range lines {
+		lines[i] = render.Printed(line)
+	}
+	a.note("malrisk: %s", strings.Join(lines, "\n  "))
+}
+
+// note tells the user something on standard error, above any progress bar.
+func (a *app) note(format string, args ...any) {
+	a.printing.Lock()
+	defer a.printing.Unlock()
+	if terminalWidth(a.stderr) > 0 {
+		const clearLine = "\r\x1b[K"
+		format = clearLine + format
+	}
+	fmt.Fprintf(a.stderr, format+"\n", args...)
+}

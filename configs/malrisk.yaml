@@ -1,0 +1,62 @@
+# malrisk's settings, each at its default. Copy what you change to a file of your own and pass it
+# with --config. Every key is also a variable: elasticsearch.url is MALRISK_ELASTICSEARCH_URL, and
+# lists are separated by commas there.
+
+elasticsearch:
+  # Give url or cloud_id.
+  url: ""
+  cloud_id: ""
+  # Give an API key in its encoded form, or a user and password. A *_file key reads the secret from a file.
+  api_key: ""
+  api_key_file: ""
+  username: ""
+  password: ""
+  password_file: ""
+  # PEM certificate of a private authority.
+  ca_file: ""
+  # How long one request may take.
+  timeout: 2m
+  # How many reports are fetched at a time.
+  concurrency: 4
+
+index:
+  # Everything that malrisk writes is named PREFIX-*.
+  prefix: malrisk
+
+reports:
+  # The sandbox's indices, which are only read. A pattern that you set must match something.
+  indices: [cuckoo-*, cape-*]
+  # CAPE writes times without a zone. Give the sandbox's, such as Europe/Berlin.
+  time_zone: UTC
+  # The link to a report, with {task} and {sha256} filled in: https://cape.example.org/analysis/{task}/
+  # When empty, results link to the source document or file.
+  url: ""
+
+scoring:
+  # default, paper, or a profile file.
+  profile: default
+  # Your own rule files or folders, applied after the built-in rules.
+  rules: []
+  # A file of MD5, SHA-1 or SHA-256 hashes that always score 0.
+  allowlist: ""
+
+learning:
+  # day, week or month, in UTC.
+  period: week
+  # How many preceding periods a model learns from.
+  history: 4
+
+schedule:
+  # Cron expressions, in UTC unless they start with CRON_TZ=Zone. "@every 30s" and "@daily" work too.
+  score: "@every 1m"
+  retrain: "10 0 * * *"
+
+findings:
+  # The lowest level that makes a finding.
+  min_level: high
+
+log:
+  # debug, info, warn or error.
+  level: info
+  # text, json, or auto: JSON when "run" is not writing to a terminal.
+  format: auto

@@ -1,0 +1,49 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"malrisk/connector/files"
+	"malrisk/scoring"
+)
+
+// Allowlist holds the lower-case hashes of files that are known to be harmless.
+type Allowlist map[string]bool
+
+// Holds reports whether any of the file's hashes is listed.
+func (a Allowlist) Holds(file scoring.File) bool {
+	return a[file.SHA256] || a[file.SHA1] || a[file.MD5]
+}
+
+// hashLike is long enough to be meant as a hash, and so catches one that lost a digit.
+var hashLike = regexp.MustCompile(`\b[0-9a-f]{24,}\b`)
+
+// LoadAllowlist takes every hash in the file, so a plain list, sha256sum's output and a
+// spreadsheet's export all work. Text after # is a comment.
+func LoadAllowlist(path string) (Allowlist, error) {
+	if path == "" {
+		return nil, nil
+	}
+	content, err := files.ReadAll(path)
+	if err != nil {
+		return nil, err
+	}
+	list, hasText := Allowlist{}, false
+	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content)), "\n") {
+		line, _, _ = strings.Cut(strings.ToLower(line), "#")
+		hasText = hasText || strings.TrimSpace(line) != ""
+		for _, hash := range hashLike.FindAllString(line, -1) {
+			if len(hash) != 32 && len(hash) != 40 && len(hash) != 64 {
+				return nil, files.Wrap(fmt.Sprintf("%s:%d", path, i+1), fmt.Errorf("%s has %d digits: it is no MD5, SHA-1 or SHA-256", hash, len(hash)))
+			}
+			list[hash] = true
+		}
+	}
+	if hasText && len(list) == 0 {
+		return nil, files.Wrap(path, errors.New("the allowlist holds no hash"))
+	}
+	return list, nil
+}

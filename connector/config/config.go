@@ -1,0 +1,94 @@
+// Package config loads the settings, and the profile, rules and lists that they name.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"regexp"
+	"slices"
+	"time"
+
+	"malrisk/scoring"
+)
+
+// Config holds every setting. configs/malrisk.yaml explains them and gives the defaults.
+type Config struct {
+	Elasticsearch Elasticsearch
+	Index         struct{ Prefix string }
+	Reports       Reports
+	Scoring       Scoring
+	Learning      Learning
+	Schedule      struct{ Score, Retrain string }
+	Findings      struct {
+		MinLevel scoring.Level `mapstructure:"min_level"`
+	}
+	Log struct {
+		Level  slog.Level
+		Format string
+	}
+}
+
+// Elasticsearch says how to reach the cluster.
+type Elasticsearch struct {
+	Endpoint    `mapstructure:",squash"`
+	CloudID     string `mapstructure:"cloud_id"`
+	Timeout     time.Duration
+	Concurrency int
+}
+
+// Reports says where the sandbox's reports are.
+type Reports struct {
+	Indices []string
+	// Chosen is set when the indices are the user's, and so must each match something.
+	Chosen   bool `mapstructure:"-"`
+	TimeZone Zone `mapstructure:"time_zone"`
+	URL      string
+}
+
+// Scoring names the user's judgements.
+type Scoring struct {
+	Profile   string
+	Rules     []string
+	Allowlist string
+}
+
+// Learning says what each model learns from.
+type Learning struct {
+	Period  scoring.Cadence
+	History int
+}
+
+// Zone is a time zone given by name.
+type Zone struct{ *time.Location }
+
+// UnmarshalText loads an IANA zone.
+func (z *Zone) UnmarshalText(name []byte) (err error) {
+	z.Location, err = time.LoadLocation(string(name))
+	return err
+}
+
+var indexPrefix = regexp.MustCompile(`^[a-z0-9][a-z0-9_.-]{0,100}$`)
+
+func (c *Config) validate() error {
+	engine := c.Elasticsearch
+	switch {
+	case engine.URL != "" && engine.CloudID != "":
+		return errors.New("give elasticsearch.url or elasticsearch.cloud_id, not both")
+	case engine.Timeout < time.Millisecond:
+		return errors.New("elasticsearch.timeout must be a duration with its unit, such as 30s")
+	case engine.Concurrency < 1 || engine.Concurrency > 64:
+		return errors.New("elasticsearch.concurrency must be from 1 to 64")
+	case !indexPrefix.MatchString(c.Index.Prefix):
+		return fmt.Errorf("index.prefix %q may hold only lower-case letters, digits, dots, dashes and underscores", c.Index.Prefix)
+	case reservedPrefix.MatchString(c.Index.Prefix):
+		return fmt.Errorf("index.prefix %q is Elastic's own: its templates and rules would act on malrisk's output", c.Index.Prefix)
+	case c.Learning.History < 1 || c.Learning.History > 366:
+		return errors.New("learning.history must be from 1 to 366")
+	case !slices.Contains([]string{"auto", "text", "json"}, c.Log.Format):
+		return fmt.Errorf("log.format %q is not auto, text or json", c.Log.Format)
+	}
+	return nil
+}
+
+var reservedPrefix = regexp.MustCompile(`^(logs|metrics|traces|synthetics)(-|$)`)

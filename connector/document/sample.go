@@ -1,0 +1,187 @@
+package document
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"malrisk/scoring"
+	"malrisk/scoring/risk"
+)
+
+// Sample is the result for one analysis.
+type Sample struct {
+	Header
+	Target
+	Threat  Threat     `json:"threat,omitzero"`
+	Malrisk SampleInfo `json:"malrisk"`
+}
+
+// Target is the analysed file or URL.
+type Target struct {
+	File File `json:"file,omitzero"`
+	URL  struct {
+		Original string `json:"original"`
+	} `json:"url,omitzero"`
+}
+
+// File is the ECS field set.
+type File struct {
+	Name string `json:"name,omitempty"`
+	Size int64  `json:"size,omitempty"`
+	Hash struct {
+		MD5    string `json:"md5,omitempty"`
+		SHA1   string `json:"sha1,omitempty"`
+		SHA256 string `json:"sha256,omitempty"`
+	} `json:"hash,omitzero"`
+}
+
+// Threat holds ATT&CK ids as ECS does.
+type Threat struct {
+	Framework string `json:"framework"`
+	Technique struct {
+		ID           []string `json:"id"`
+		Subtechnique struct {
+			ID []string `json:"id"`
+		} `json:"subtechnique,omitzero"`
+	} `json:"technique"`
+}
+
+// SampleInfo is what ECS has no field for.
+type SampleInfo struct {
+	Format int `json:"format"`
+	// ID is a trace's id, else the SHA-256; event.id names the analysis.
+	ID          string        `json:"id"`
+	Status      risk.Status   `json:"status"`
+	Level       scoring.Level `json:"level,omitempty"`
+	Incomplete  bool          `json:"incomplete,omitempty"`
+	Allowlisted bool          `json:"allowlisted,omitempty"`
+	Family      string        `json:"family,omitempty"`
+	Category    Category      `json:"category"`
+	Antivirus   struct {
+		Engines int `json:"engines"`
+	} `json:"antivirus,omitzero"`
+	Activities        []Activity `json:"activities"`
+	UnknownSignatures []string   `json:"unknown_signatures,omitempty"`
+	Model             Ref        `json:"model"`
+	Rules             Ref        `json:"rules"`
+	Sandbox           Sandbox    `json:"sandbox"`
+	Source            Source     `json:"source,omitzero"`
+}
+
+// Category is the likeliest category, and the whole belief.
+type Category struct {
+	Belief
+	Source  risk.Source `json:"source,omitempty"`
+	Beliefs []Belief    `json:"beliefs,omitempty"`
+}
+
+// Belief is p(c) for one category.
+type Belief struct {
+	Name       string  `json:"name"`
+	Confidence float64 `json:"confidence"`
+}
+
+// Activity is one term of the MRI.
+type Activity struct {
+	Name string `json:"name"`
+	// Contribution is 100 × Weight × Evidence. Evidence above Observed is inferred.
+	Contribution float64 `json:"contribution"`
+	Evidence     float64 `json:"evidence"`
+	Observed     float64 `json:"observed"`
+	Weight       float64 `json:"weight"`
+	Rules        []Rule  `json:"rules,omitempty"`
+}
+
+// Rule is a rule that fired, with an example of what it matched.
+type Rule struct {
+	ID       string  `json:"id"`
+	Says     string  `json:"says"`
+	Strength float64 `json:"strength"`
+	Example  string  `json:"example,omitempty"`
+}
+
+// Sandbox is the analysis as the sandbox knows it.
+type Sandbox struct {
+	Name    string   `json:"name"`
+	Version string   `json:"version,omitempty"`
+	Task    string   `json:"task,omitempty"`
+	Score   *float64 `json:"score,omitempty"`
+}
+
+// NewSample lays out an assessment.
+func NewSample(sample *scoring.Sample, assessed *risk.Assessment, modelID string) *Sample {
+	run := sample.Run
+	doc := &Sample{
+		Header: NewHeader("samples", sample.ID, sample.Time()),
+		Target: newTarget(sample.Target),
+		Threat: newThreat(assessed.Techniques),
+		Malrisk: SampleInfo{
+			Format: Format, ID: sample.Subject(), Status: assessed.Status, Level: assessed.Level,
+			Incomplete: sample.Incomplete, Family: assessed.Identity.Family, Category: newCategory(&assessed.Identity),
+			Activities: NewActivities(assessed.Activities), UnknownSignatures: sample.Evidence.UnknownSignatures,
+			Model: Ref{modelID}, Rules: Ref{sample.Evidence.Rules},
+			Sandbox: Sandbox{run.Sandbox, run.Version, run.Task, run.Score},
+		},
+	}
+	doc.Malrisk.Antivirus.Engines = assessed.Identity.Engines
+	doc.Event.Start, doc.Event.End, doc.Event.Reason = run.Started, run.Ended, assessed.Reason
+	if assessed.Status != risk.Unscorable {
+		doc.Event.RiskScore, doc.Event.RiskScoreNorm = new(assessed.MRI), new(assessed.Score)
+		doc.Event.Severity = assessed.Level.Severity()
+	}
+	return doc
+}
+
+func newTarget(from scoring.Target) (target Target) {
+	target.File.Name, target.File.Size, target.URL.Original = from.Name, from.Size, from.URL
+	target.File.Hash.MD5, target.File.Hash.SHA1, target.File.Hash.SHA256 = from.MD5, from.SHA1, from.SHA256
+	return target
+}
+
+func newThreat(ids []string) (threat Threat) {
+	for _, id := range ids {
+		technique, _, isSubtechnique := strings.Cut(id, ".")
+		threat.Framework, threat.Technique.ID = "MITRE ATT&CK", scoring.Distinct(append(threat.Technique.ID, technique))
+		if isSubtechnique {
+			threat.Technique.Subtechnique.ID = append(threat.Technique.Subtechnique.ID, id)
+		}
+	}
+	return threat
+}
+
+func newCategory(identity *risk.Identity) Category {
+	category := Category{Source: identity.Source}
+	for name, belief := range identity.Belief {
+		if rounded := math.Round(belief*1e4) / 1e4; rounded > 0 {
+			category.Beliefs = append(category.Beliefs, Belief{name, rounded})
+		}
+	}
+	slices.SortFunc(category.Beliefs, func(a, b Belief) int {
+		return cmp.Or(cmp.Compare(b.Confidence, a.Confidence), cmp.Compare(a.Name, b.Name))
+	})
+	category.Belief = category.Beliefs[0]
+	return category
+}
+
+// NewActivities lays out contributions with the rules behind them.
+func NewActivities(contributions []risk.Contribution) []Activity {
+	activities := make([]Activity, len(contributions))
+	for i, c := range contributions {
+		activities[i] = Activity{Name: c.Activity, Contribution: c.Points, Evidence: c.Evidence, Observed: c.Observed, Weight: c.Weight}
+		for _, hit := range c.Hits {
+			activities[i].Rules = append(activities[i].Rules, Rule{hit.Rule, hit.Says, hit.Strength, hit.Example})
+		}
+	}
+	return activities
+}
+
+// Name is what people call the sample.
+func (s *Sample) Name() string { return cmp.Or(s.File.Name, s.URL.Original, s.Malrisk.ID) }
+
+// Rank orders results from the highest MRI to the unscorable; equals keep their order.
+func Rank(samples []*Sample) {
+	mri := func(s *Sample) float64 { return *cmp.Or(s.Event.RiskScore, new(-1.0)) }
+	slices.SortStableFunc(samples, func(a, b *Sample) int { return cmp.Compare(mri(b), mri(a)) })
+}

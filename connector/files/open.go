@@ -1,0 +1,90 @@
+// Package files finds and opens the user's input files.
+package files
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+const bufferSize = 64 << 10
+
+var gzipMagic = []byte{0x1f, 0x8b}
+
+// File is an input that was found.
+type File struct {
+	Path string
+	// Size is the size on disk, before unpacking.
+	Size int64
+}
+
+// Read calls read with the file's text: unpacked if it is gzip, and as UTF-8 without a byte-order mark.
+func Read(path string, read func(io.Reader) error) error {
+	file := os.Stdin
+	if path != Stdin {
+		var err error
+		if file, err = os.Open(path); err != nil {
+			return cause(err)
+		}
+		defer file.Close()
+	}
+	buffered := bufio.NewReaderSize(file, bufferSize)
+	var content io.Reader = buffered
+	if magic, _ := buffered.Peek(len(gzipMagic)); bytes.Equal(magic, gzipMagic) {
+		unpacked, err := gzip.NewReader(buffered)
+		if err != nil {
+			return err
+		}
+		content = unpacked
+	}
+	return read(transform.NewReader(content, unicode.BOMOverride(transform.Nop)))
+}
+
+// maxSmallFile is far above any configuration, profile, rule file, hash list or model.
+const maxSmallFile = 256 << 20
+
+// ReadAll returns the whole text of a file that is used at once, such as a profile.
+func ReadAll(path string) (content []byte, err error) {
+	err = Read(path, func(text io.Reader) error {
+		if content, err = io.ReadAll(io.LimitReader(text, maxSmallFile+1)); len(content) > maxSmallFile {
+			return errors.New("larger than the limit of 256 MiB")
+		}
+		return cause(err)
+	})
+	return content, Wrap(path, err)
+}
+
+// Error is an input that could not be read.
+type Error struct {
+	Path string
+	Err  error
+}
+
+func (e *Error) Error() string { return e.Path + ": " + e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
+// Wrap names the file in an error; nil stays nil.
+func Wrap(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &Error{path, err}
+}
+
+// cause drops the system call and the path, which Error states once.
+func cause(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
+}

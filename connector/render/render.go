@@ -1,0 +1,112 @@
+// Package render prints results. What reports hold was written by attackers, and stays text in
+// every format.
+package render
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+// Format is a way to print results. It serves as a command-line flag.
+type Format string
+
+// The formats.
+const (
+	Table  Format = "table"
+	JSON   Format = "json"
+	NDJSON Format = "ndjson"
+	CSV    Format = "csv"
+	HTML   Format = "html"
+)
+
+// Formats lists the formats.
+var Formats = []Format{Table, JSON, NDJSON, CSV, HTML}
+
+func (f *Format) String() string { return string(*f) }
+
+// Type names the flag's value in help.
+func (*Format) Type() string { return "FORMAT" }
+
+// Set accepts a format's name in any letter case.
+func (f *Format) Set(name string) error {
+	if *f = Format(strings.ToLower(name)); !slices.Contains(Formats, *f) {
+		return fmt.Errorf("use one of %v", Formats)
+	}
+	return nil
+}
+
+// Output is where results go, and how.
+type Output struct {
+	io.Writer
+	Format Format
+	// Width is the terminal's, or 0 for a file or pipe, which gets no colour and no wrapping.
+	Width int
+	Color bool
+}
+
+// Column is one column of a table or CSV file.
+type Column[T any] struct {
+	Name string
+	// Value is a text, a number, a *float64, a time, a level or a list of texts.
+	Value func(T) any
+	// Digits is how many decimals a table shows; CSV has them all.
+	Digits int
+	// Max cuts longer text in a table. Wraps instead gives the column the terminal's spare width.
+	Max   int
+	Wraps bool
+	// CSVOnly keeps the column out of tables.
+	CSVOnly bool
+}
+
+// Results are rows with their layout.
+type Results[T any] struct {
+	Title   string
+	Rows    []T
+	Columns []Column[T]
+	// Whole, if set, is what the JSON formats print in place of the rows.
+	Whole any
+	// Text and Page, if set, replace the plain table in a terminal and in HTML.
+	Text, Page func(Output) error
+}
+
+// Printable is Results of any row type.
+type Printable interface{ Print(Output) error }
+
+// Print writes the results in the output's format.
+func (r Results[T]) Print(out Output) error {
+	switch {
+	case out.Format == JSON || out.Format == NDJSON:
+		return r.printJSON(out)
+	case out.Format == CSV:
+		return r.printCSV(out)
+	case out.Format == HTML && r.Page != nil:
+		return r.Page(out)
+	case out.Format == HTML:
+		return r.printHTML(out)
+	case r.Text != nil:
+		return r.Text(out)
+	}
+	return r.printTable(out)
+}
+
+func (r Results[T]) printJSON(out Output) error {
+	encoder := json.NewEncoder(out)
+	if out.Format == JSON {
+		encoder.SetIndent("", "  ")
+	}
+	switch {
+	case r.Whole != nil:
+		return encoder.Encode(r.Whole)
+	case out.Format == JSON:
+		return encoder.Encode(append([]T{}, r.Rows...))
+	}
+	for _, row := range r.Rows {
+		if err := encoder.Encode(row); err != nil {
+			return err
+		}
+	}
+	return nil
+}

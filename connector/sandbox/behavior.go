@@ -1,0 +1,111 @@
+package sandbox
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+
+	"malrisk/scoring"
+	"malrisk/scoring/activity"
+)
+
+const (
+	// maxValue is how much of a value the rules see: a Windows command line's limit.
+	maxValue = 32 << 10
+	// keptValue is how much of it a digest keeps.
+	keptValue = 160
+	// keptPerKind is how many summary entries of one kind a digest keeps.
+	keptPerKind = 100
+	// maxAPIs is far above any monitor's hooks or any trace's vocabulary.
+	maxAPIs = 100_000
+)
+
+// behavior shows a report's calls and summary to the rules, and keeps a bounded part of them.
+type behavior struct {
+	rules   *activity.Rules
+	matcher *activity.Matcher
+	// apis is keyed by the name as written, to spare each call a change of case.
+	apis    map[string]*api
+	events  []scoring.Event
+	summary map[scoring.Kind]map[string]bool
+	active  bool
+	scratch []scoring.Field
+}
+
+type api struct {
+	name string
+	meaning
+	// wanted are the arguments that give the value or that a rule tests.
+	wanted []string
+	// called counts the calls read, and tallied what a table of counts says.
+	called, tallied int
+}
+
+func newBehavior(rules *activity.Rules) *behavior {
+	return &behavior{rules: rules, matcher: rules.NewMatcher(), apis: map[string]*api{}, summary: map[scoring.Kind]map[string]bool{}}
+}
+
+func (b *behavior) api(written []byte) *api {
+	written = written[:min(len(written), maxText)]
+	if known := b.apis[string(written)]; known != nil {
+		return known
+	}
+	name := eventValue(bytes.TrimSpace(written))
+	found := &api{name: name, meaning: meanings[name]}
+	found.wanted = slices.Concat(found.arguments, b.rules.Arguments(name, found.kind))
+	if len(b.apis) < maxAPIs {
+		b.apis[string(written)] = found
+	}
+	return found
+}
+
+func eventValue(raw []byte) string {
+	return strings.ToLower(strings.ToValidUTF8(string(raw), ""))
+}
+
+func (b *behavior) call(called *api, arguments []scoring.Field, times int) {
+	if called.name == "" {
+		return
+	}
+	called.called += times
+	event := scoring.Event{Kind: called.kind, API: called.name, Fields: arguments}
+	event.Value = called.valueOf(&event)
+	b.matcher.Call(&event)
+	if len(b.events) >= scoring.MaxEvents {
+		return
+	}
+	event.Value, event.Fields = scoring.Shorten(event.Value, keptValue), nil
+	if last := len(b.events) - 1; last < 0 || b.events[last].API != event.API || b.events[last].Value != event.Value {
+		b.events = append(b.events, event)
+	}
+}
+
+func (b *behavior) summarised(kind scoring.Kind, raw []byte) {
+	event := scoring.Event{Kind: kind, Value: eventValue(raw)}
+	b.matcher.Event(&event)
+	if b.summary[kind] == nil {
+		b.summary[kind] = map[string]bool{}
+	}
+	if event.Value != "" && len(b.summary[kind]) < keptPerKind {
+		b.summary[kind][scoring.Shorten(event.Value, keptValue)] = true
+	}
+}
+
+func (b *behavior) finish(sample *scoring.Sample) {
+	kept := scoring.Behavior{Events: b.events, Counts: map[string]int{}}
+	for _, known := range b.apis {
+		// Cuckoo gives both the calls and their counts.
+		if count := max(known.called, known.tallied); count > 0 && known.name != "" {
+			kept.Counts[known.name] += count
+			b.matcher.Token(known.name)
+		}
+	}
+	for _, kind := range scoring.Kinds {
+		for _, value := range slices.Sorted(maps.Keys(b.summary[kind])) {
+			kept.Summary = append(kept.Summary, scoring.Event{Kind: kind, Value: value})
+		}
+	}
+	sample.Behavior, sample.Evidence = kept, b.matcher.Evidence()
+	sample.Active = b.active || len(kept.Counts) > 0
+}

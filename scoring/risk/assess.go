@@ -1,0 +1,161 @@
+package risk
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"malrisk/scoring"
+)
+
+// Status says what a score rests on.
+type Status string
+
+// The statuses.
+const (
+	// Scored rests mostly on what was seen.
+	Scored Status = "scored"
+	// Inferred is identified as malware, but showed little or nothing.
+	Inferred Status = "inferred"
+	// Unscorable is a failed or empty analysis of an unidentified sample. It has no score.
+	Unscorable Status = "unscorable"
+)
+
+// Assessment is a sample's risk with its explanation.
+type Assessment struct {
+	Status Status
+	// MRI is the sum of the activities' contributions, and Score its place on the 0-100 scale.
+	MRI, Score float64
+	Level      scoring.Level
+	Reason     string
+	Identity   Identity
+	// Activities are those with evidence, the largest contribution first.
+	Activities []Contribution
+	Techniques []string
+}
+
+// Contribution is one activity's part of the MRI: 100 × Weight × Evidence.
+type Contribution struct {
+	Activity string
+	// Evidence is what was Observed, raised by inference.
+	Evidence, Observed float64
+	// Weight is Σ p(c)·w(c)·w(a|c) over the categories.
+	Weight, Points float64
+	// Hits are the rules that fired, the strongest first.
+	Hits []scoring.Hit
+}
+
+const scoreDigits = 4
+
+// Assess scores a sample.
+func (m *Model) Assess(sample *scoring.Sample) Assessment {
+	hits := scoring.ByActivity(sample.Evidence.Hits)
+	evidence := m.Profile.evidence(hits)
+	result := Assessment{Status: Scored, Identity: m.Profile.identify(sample, evidence)}
+	m.settle(&result.Identity)
+	if !sample.Active && result.Identity.Certainty == 0 && onlyHints(sample.Evidence.Hits) {
+		result.Status, result.Reason = Unscorable, unscorableReason(sample)
+		return result
+	}
+	weights, observed := m.weightsFor(result.Identity.Belief), m.Profile.inOrder(evidence)
+	credited := m.Profile.infer(observed, weights, result.Identity.Certainty)
+	if floats.Dot(observed, weights) < floats.Dot(credited, weights)/2 {
+		result.Status = Inferred
+	}
+	for i, activity := range m.Profile.Activities {
+		if credited[i] > 0 {
+			result.add(activity, credited[i], observed[i], weights[i], hits[activity])
+		}
+	}
+	slices.SortStableFunc(result.Activities, func(a, b Contribution) int { return cmp.Compare(b.Points, a.Points) })
+	result.Techniques = scoring.Distinct(result.Techniques)
+	result.Score = m.Profile.Thresholds.Score(result.MRI)
+	result.Level = scoring.LevelOf(result.Score)
+	result.Reason = reason(&result)
+	return result
+}
+
+func (a *Assessment) add(activity string, evidence, observed, weight float64, hits []scoring.Hit) {
+	slices.SortStableFunc(hits, func(a, b scoring.Hit) int { return cmp.Compare(b.Strength, a.Strength) })
+	points := round(100*weight*evidence, scoreDigits)
+	a.Activities = append(a.Activities, Contribution{
+		activity, round(evidence, scoreDigits), round(observed, scoreDigits), round(weight, 2*scoreDigits), points, hits,
+	})
+	a.MRI = round(a.MRI+points, scoreDigits)
+	for _, hit := range hits {
+		// An ATT&CK id reads as an accusation, which a hint does not support.
+		if !hit.Hint {
+			a.Techniques = append(a.Techniques, hit.Techniques...)
+		}
+	}
+}
+
+func onlyHints(hits []scoring.Hit) bool {
+	return !slices.ContainsFunc(hits, func(hit scoring.Hit) bool { return !hit.Hint })
+}
+
+func (p *Profile) evidence(hits map[string][]scoring.Hit) map[string]float64 {
+	evidence := map[string]float64{}
+	for activity, group := range hits {
+		switch strength := scoring.Strength(group); {
+		case p.YesFrom == 0:
+			evidence[activity] = strength
+		case round(strength, scoreDigits) >= p.YesFrom:
+			evidence[activity] = 1
+		}
+	}
+	return evidence
+}
+
+func (p *Profile) inOrder(byActivity map[string]float64) []float64 {
+	values := make([]float64, len(p.Activities))
+	for i, activity := range p.Activities {
+		values[i] = byActivity[activity]
+	}
+	return values
+}
+
+// settle fits the belief to the profile. Without a category "unknown", the lightest stands in.
+func (m *Model) settle(id *Identity) {
+	unclaimed := id.Belief[Unknown]
+	delete(id.Belief, Unknown)
+	fallback := Unknown
+	if _, listed := m.ByCategory[Unknown]; !listed {
+		fallback = slices.MinFunc(m.Profile.CategoryNames(), func(a, b string) int {
+			return cmp.Compare(m.Categories.Weights[a], m.Categories.Weights[b])
+		})
+	}
+	if m.Profile.SingleCategory {
+		likeliest, _ := id.Category()
+		id.Belief = map[string]float64{cmp.Or(likeliest, fallback): 1}
+		return
+	}
+	id.Belief[fallback] += unclaimed
+}
+
+func (m *Model) weightsFor(belief map[string]float64) []float64 {
+	weights := make([]float64, len(m.Profile.Activities))
+	for _, category := range slices.Sorted(maps.Keys(belief)) {
+		floats.AddScaled(weights, belief[category]*m.Categories.Weights[category], m.Profile.inOrder(m.ByCategory[category].Weights))
+	}
+	return weights
+}
+
+// Score maps an MRI to 0-100: straight lines through the thresholds, then a curve that nears 100.
+func (t Thresholds) Score(mri float64) float64 {
+	between := func(fromMRI, toMRI, fromScore, toScore float64) float64 {
+		return fromScore + (toScore-fromScore)*(mri-fromMRI)/(toMRI-fromMRI)
+	}
+	score := 100 - (100-scoring.HighTop)*t.Critical*t.Critical/(mri*mri)
+	switch {
+	case mri <= t.Medium:
+		score = between(0, t.Medium, 0, scoring.LowTop)
+	case mri <= t.High:
+		score = between(t.Medium, t.High, scoring.LowTop, scoring.MediumTop)
+	case mri <= t.Critical:
+		score = between(t.High, t.Critical, scoring.MediumTop, scoring.HighTop)
+	}
+	return round(score, 2)
+}
