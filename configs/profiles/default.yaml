@@ -3,10 +3,10 @@
 name: default
 
 # The MRI above which a sample has each level. Unknown malware with every activity scores 5.
-thresholds: {medium: 0.6, high: 1.5, critical: 3.5}
+thresholds: {medium: 0.6, high: 1.45, critical: 3.5}
 
 # A sample identified as malware counts as showing at least this share of its category's activity.
-inferred_share: 0.44
+inferred_share: 0.42
 
 activities: [hooking, boot-attack, data-falsification, info-stealing, abnormal-networking, bypass, anti-debugging,
   propagation, banking-attack, system-falsification, social-attack, system-summary]
@@ -14,11 +14,11 @@ activities: [hooking, boot-attack, data-falsification, info-stealing, abnormal-n
 # For "unknown", and for any category without weights of its own.
 activity_prior:
   weights:
-    hooking: 24              # ordinary programs have no reason to run inside others
-    boot-attack: 17          # what persists must be cleaned up, though installers persist too
-    data-falsification: 14   # the one harm that cannot be undone
-    info-stealing: 11        # stolen credentials outlive the infection
-    abnormal-networking: 9   # a channel out, but the guest's own traffic blurs it
+    hooking: 28              # ordinary programs have no reason to run inside others
+    boot-attack: 16          # what persists must be cleaned up, though installers persist too
+    data-falsification: 13   # the one harm that cannot be undone
+    info-stealing: 10        # stolen credentials outlive the infection
+    abnormal-networking: 8   # a channel out, but the guest's own traffic blurs it
     bypass: 9                # shows intent, not harm
     anti-debugging: 5        # commercial protectors do the same
     propagation: 3           # grave but rare, and it moves the belief to "worm"
@@ -40,10 +40,9 @@ categories:
     weights: {data-falsification: 50, boot-attack: 14, propagation: 8, bypass: 8, system-falsification: 7, hooking: 5,
       anti-debugging: 2, abnormal-networking: 2}
   - name: backdoor
-    weight: 1.45  # puts a person inside the network; most ransomware cases start here
+    weight: 1.5  # puts a person inside the network; most ransomware cases start here
     # It needs a place to hide, a way to survive and a channel.
-    weights: {hooking: 29, boot-attack: 25, abnormal-networking: 16, info-stealing: 9, bypass: 8, anti-debugging: 4,
-      system-summary: 2, system-falsification: 2, data-falsification: 2}
+    weights: {hooking: 33, boot-attack: 28, abnormal-networking: 15, info-stealing: 8, bypass: 7, anti-debugging: 3}
     marked_by: [hooking, boot-attack]
   - name: rootkit
     weight: 1.35  # the machine can no longer be trusted to report on itself

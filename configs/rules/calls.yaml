@@ -2,9 +2,10 @@
 # installers call the same functions. These rules also give the activity sequence that is learnt.
 
 - id: writes-other-process
-  # A process's handle to itself is -1.
+  # A process's handle to itself is -1. Windows itself writes to each child that it starts.
   activity: hooking
-  strength: 0.3
+  strength: 0.15
+  hint: true
   says: writes into another process
   attack: [T1055]
   calls: [WriteProcessMemory, NtWriteVirtualMemory]

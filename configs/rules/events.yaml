@@ -4,7 +4,7 @@
 - id: documents-get-new-extension
   activity: data-falsification
   category: ransomware
-  strength: 0.9
+  strength: 0.95
   says: gives many documents a second extension
   attack: [T1486]
   events: [file-write, file-rename]

@@ -149,7 +149,7 @@
 - id: encrypts-files
   activity: data-falsification
   category: ransomware
-  strength: 0.9
+  strength: 0.95
   says: encrypts or renames files in bulk
   attack: [T1486]
   signatures: [ransomware_extensions*, ransomware_appends_extensions, ransomware_file_moves,

@@ -176,7 +176,7 @@
   strength: 0.6
   says: surveys the network or the domain
   attack: [T1087.002, T1016]
-  signatures: ['*adfind*', domain_enumeration_commands, system_*_discovery_*, recon_systeminfo,
+  signatures: ['*adfind*', domain_enumeration_commands, system_*_discovery_*, system_currently_*, recon_systeminfo,
     uses_windows_utilities_nltest, uses_windows_utilities_dsquery, uses_windows_utilities_csvde_ldifde]
   match: [uses_adfind]
   ignore: [recon_programs]

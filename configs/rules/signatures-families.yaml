@@ -76,7 +76,7 @@
   category: virus
   strength: 0.5
   says: has the marks of a file infector
-  signatures: [neshta_*, jeefo_*, tufik_*, renamer_*, expiro, luder, ramnit, virut]
+  signatures: [neshta_*, jeefo_*, tufik_*, renamer_*, expiro, luder, ramnit, virus, virut]
   match: [neshta_files]
   ignore: [antivirus_clamav]
 - id: scareware-family

@@ -118,7 +118,8 @@ func (p *Profile) heedBehavior(id *Identity, hits []scoring.Hit, evidence map[st
 	p.claim(id, FromBehavior, scaledTo(strengths, 1-doubt))
 }
 
-// together is the weakest of the activities' evidence, if none of it is mere hints.
+// together grows with the weakest of the activities' evidence, from nothing for mere hints to its
+// top for one strong rule.
 func together(activities []string, evidence map[string]float64) float64 {
 	weakest := 0.0
 	for i, activity := range activities {
@@ -126,7 +127,8 @@ func together(activities []string, evidence map[string]float64) float64 {
 			weakest = evidence[activity]
 		}
 	}
-	return max(0, weakest-scoring.HintCeiling) / (1 - scoring.HintCeiling)
+	const strong, top = 0.75, 0.9
+	return top * min(1, max(0, weakest-scoring.HintCeiling)/(strong-scoring.HintCeiling))
 }
 
 func (id *Identity) identified(by Source, certainty float64) {
