@@ -57,3 +57,15 @@ func ReadFlows(r io.Reader, use func(*scoring.Flow)) (Tally, error) {
 	err := parser.Read(r, func(o *scoring.Observation) { use(o.Flow) })
 	return parser.Tally, err
 }
+
+// Recognise reports whether the start of a file is that of Beats events.
+func Recognise(start []byte) bool {
+	var parser Parser
+	for line := range bytes.Lines(start) {
+		d := &parser.doc
+		if _, err := parser.Parse(line); err == nil && (d.has(timestamp) || d.has(dataset) || d.has(category) || d.has(sourceIP)) {
+			return true
+		}
+	}
+	return false
+}

@@ -4,6 +4,8 @@ import (
 	"net/netip"
 	"slices"
 	"time"
+
+	"malrisk/scoring/traffic"
 )
 
 // lease is how long before and after its own events a host keeps an address that no other claims.
@@ -113,4 +115,18 @@ func (d *Directory) Guests() []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// Observe takes what a judged window says about hosts: a relay's role, and an anomaly if it is one.
+func (d *Directory) Observe(r *traffic.Result, anomalies []Anomaly) []Anomaly {
+	if r.Resolver {
+		d.Resolver(r.Host)
+	}
+	if r.Proxy {
+		d.Proxy(r.Host)
+	}
+	if !r.Anomalous() {
+		return anomalies
+	}
+	return append(anomalies, Anomaly{Traffic, r.Host, r.Start, r.Reason()})
 }

@@ -1,6 +1,7 @@
 package host
 
 import (
+	"cmp"
 	"maps"
 	"net/netip"
 	"slices"
@@ -129,6 +130,19 @@ func (w *Witness) Hits() map[string][]scoring.Hit {
 		}
 	}
 	return hits
+}
+
+// WithHits returns a sample with its guest's hits added to its own. The report's example stands
+// where both saw the same thing.
+func WithHits(sample *scoring.Sample, guest []scoring.Hit) *scoring.Sample {
+	if len(guest) == 0 {
+		return sample
+	}
+	joined := *sample
+	hits := slices.Concat(sample.Evidence.Hits, guest)
+	slices.SortStableFunc(hits, func(a, b scoring.Hit) int { return cmp.Compare(a.Rule, b.Rule) })
+	joined.Active, joined.Evidence.Hits = true, slices.CompactFunc(hits, func(a, b scoring.Hit) bool { return a.Rule == b.Rule })
+	return &joined
 }
 
 func isAddress(host string) (netip.Addr, bool) {

@@ -56,7 +56,7 @@ func hashesOf(file scoring.File) []string {
 func NewWatch(sample *scoring.Sample, verdict Verdict) *Watch {
 	w := &Watch{
 		ID: sample.ID, Subject: sample.Subject(), Name: cmp.Or(sample.Target.Name, sample.Target.URL),
-		Started: sample.Run.Started, Ended: sample.Run.Ended, Verdict: verdict, Guest: sample.Run.Guest,
+		Started: sample.Time(), Ended: sample.Run.Ended, Verdict: verdict, Guest: sample.Run.Guest,
 		Hashes: hashesOf(sample.Target.File),
 	}
 	for _, file := range sample.Dropped {
