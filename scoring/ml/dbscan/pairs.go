@@ -1,0 +1,110 @@
+package dbscan
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// Distance is the Jaccard distance between two sorted sets, and 1 when both are empty.
+func Distance[T cmp.Ordered](a, b []T) float64 {
+	shared := 0
+	for i, j := 0, 0; i < len(a) && j < len(b); {
+		switch {
+		case a[i] < b[j]:
+			i++
+		case a[i] > b[j]:
+			j++
+		default:
+			shared, i, j = shared+1, i+1, j+1
+		}
+	}
+	return Jaccard(shared, len(a), len(b))
+}
+
+// Jaccard is the distance between sets of sizes a and b that share the given number of elements.
+func Jaccard(shared, a, b int) float64 {
+	if shared == 0 {
+		return 1
+	}
+	return float64(a+b-2*shared) / float64(a+b-shared)
+}
+
+// rarestFirst renumbers the elements, rarest lowest, and sorts each set. It also returns how many
+// elements there are.
+func rarestFirst[T comparable](sets [][]T) ([][]int32, int) {
+	numbers, renumbered := map[T]int32{}, make([][]int32, len(sets))
+	var counts []int
+	var order []int32
+	for i, set := range sets {
+		renumbered[i] = make([]int32, len(set))
+		for j, element := range set {
+			number, known := numbers[element]
+			if !known {
+				number = int32(len(counts))
+				numbers[element], counts, order = number, append(counts, 0), append(order, number)
+			}
+			renumbered[i][j] = number
+			counts[number]++
+		}
+	}
+	slices.SortFunc(order, func(a, b int32) int { return counts[a] - counts[b] })
+	ranks := make([]int32, len(order))
+	for rank, number := range order {
+		ranks[number] = int32(rank)
+	}
+	for _, set := range renumbered {
+		for j, number := range set {
+			set[j] = ranks[number]
+		}
+		slices.Sort(set)
+	}
+	return renumbered, len(counts)
+}
+
+// finder lists close pairs of sets by prefix filtering (Xiao and others, 2008): two close sets must
+// share one of their rarest few elements, so only those are indexed.
+type finder struct {
+	sets     [][]int32
+	elements int
+	eps      float64
+}
+
+// pairs visits each pair within eps once. Pairs that wanted turns down are not measured.
+func (f finder) pairs(wanted func(a, b int) bool, visit func(a, b int, distance float64)) {
+	bySize := make([]int, len(f.sets))
+	for i := range bySize {
+		bySize[i] = i
+	}
+	slices.SortStableFunc(bySize, func(a, b int) int { return len(f.sets[a]) - len(f.sets[b]) })
+	holders, met := make([][]int32, f.elements), slices.Repeat([]int{-1}, len(f.sets))
+	similarity := 1 - f.eps
+	for _, a := range bySize {
+		set := f.sets[a]
+		for _, element := range prefix(set, similarity) {
+			for _, holder := range holders[element] {
+				b := int(holder)
+				if met[b] == a {
+					continue
+				}
+				if met[b] = a; !wanted(a, b) {
+					continue
+				}
+				if distance := Distance(set, f.sets[b]); distance <= f.eps {
+					visit(a, b, distance)
+				}
+			}
+		}
+		// Every later set is at least as large, and so must share more.
+		for _, element := range prefix(set, 2*similarity/(1+similarity)) {
+			holders[element] = append(holders[element], int32(a))
+		}
+	}
+}
+
+// prefix is the part of set that must meet any set holding the given share of it.
+func prefix(set []int32, share float64) []int32 {
+	const rounding = 1e-9
+	needed := int(math.Ceil(share*float64(len(set)) - rounding))
+	return set[:min(len(set), len(set)-needed+1)]
+}

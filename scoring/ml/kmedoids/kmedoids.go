@@ -1,0 +1,191 @@
+// Package kmedoids groups weighted points around medoids, by FasterPAM (Schubert and Rousseeuw,
+// 2021) on samples, so that memory stays linear in the number of points. Results do not depend on
+// the number of cores.
+package kmedoids
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"slices"
+
+	"malrisk/scoring/ml/parallel"
+)
+
+// Space is a set of points, numbered from 0, at distances from 0 to 1.
+type Space struct {
+	// Weights says how many identical points each one stands for.
+	Weights []float64
+	// Lower lowers each distances[i] to the distance from point from to point to[i], if that is
+	// less. It is called concurrently.
+	Lower func(from int, to []int, distances []float32)
+	// Symmetric says that direction makes no difference, which halves the work.
+	Symmetric bool
+}
+
+// Result is a grouping.
+type Result struct {
+	Medoids []int
+	// Nearest has each point's place in Medoids, or None, and Distance its distance from that medoid.
+	Nearest  []int
+	Distance []float32
+}
+
+// None is the place of a point that no medoid is near.
+const None = -1
+
+const (
+	// beyond is more than any distance.
+	beyond = 2
+	// The swap search sees between minSample and maxSample points, and samplePerMedoid a medoid.
+	minSample, maxSample, samplePerMedoid = 1000, 5000, 16
+	// recentreRounds is how often medoids found on part of the points are improved on all.
+	recentreRounds = 2
+)
+
+// MaxK is the most medoids that can be asked for.
+const MaxK = maxSample / 2
+
+// Fit puts every point in one of k groups, or in its own when there are fewer points. k must be
+// from 1 to MaxK.
+func (s Space) Fit(k int) Result {
+	all := upTo(len(s.Weights))
+	if len(all) == 0 {
+		return Result{}
+	}
+	points, weights := s.sample(all, min(max(minSample, samplePerMedoid*k, len(all)/16), maxSample))
+	medoids := pick(points, swap(s.matrix(points, 1), weights, upTo(min(k, len(points))), beyond))
+	return s.settle(medoids, beyond, len(points) < len(all))
+}
+
+// settle assigns the points that are nearer than radius to a medoid. partial says that the medoids
+// were chosen without seeing every point.
+func (s Space) settle(medoids []int, radius float32, partial bool) Result {
+	result := s.assign(medoids, radius)
+	for round := 0; partial && round < recentreRounds; round++ {
+		centres := parallel.Map(result.Groups(), s.Centre)
+		if slices.Equal(centres, result.Medoids) {
+			break
+		}
+		result = s.assign(centres, radius)
+	}
+	return result
+}
+
+func (s Space) assign(medoids []int, radius float32) Result {
+	const batch = 256
+	n := len(s.Weights)
+	result := Result{medoids, slices.Repeat([]int{None}, n), slices.Repeat([]float32{radius}, n)}
+	batches := slices.Collect(slices.Chunk(upTo(n), batch))
+	parallel.For(len(batches), func(b int) {
+		points := batches[b]
+		lowered := slices.Repeat([]float32{radius}, len(points))
+		for place, medoid := range medoids {
+			s.Lower(medoid, points, lowered)
+			for i, point := range points {
+				if lowered[i] < result.Distance[point] {
+					result.Nearest[point], result.Distance[point] = place, lowered[i]
+				}
+			}
+		}
+	})
+	// Two medoids may be at distance 0, and each must keep its group.
+	for place, medoid := range medoids {
+		result.Nearest[medoid], result.Distance[medoid] = place, 0
+	}
+	return result
+}
+
+// Groups returns the points of each group, its medoid first.
+func (r Result) Groups() [][]int {
+	groups := make([][]int, len(r.Medoids))
+	for place, medoid := range r.Medoids {
+		groups[place] = []int{medoid}
+	}
+	for point, place := range r.Nearest {
+		if place != None && point != r.Medoids[place] {
+			groups[place] = append(groups[place], point)
+		}
+	}
+	return groups
+}
+
+// Centre returns the member with the least weighted distance to the others, the first on a tie.
+// For a large group it tries the first and a sample of the rest.
+func (s Space) Centre(members []int) int {
+	const maxCandidates, maxJudges = 32, 256
+	if len(members) == 1 {
+		return members[0]
+	}
+	candidates, _ := s.sample(members[1:], maxCandidates)
+	judges, weights := s.sample(members, maxJudges)
+	best, least := members[0], 0.0
+	for i, candidate := range slices.Insert(candidates, 0, members[0]) {
+		distances, total := slices.Repeat([]float32{1}, len(judges)), 0.0
+		s.Lower(candidate, judges, distances)
+		for j, distance := range distances {
+			total += weights[j] * float64(distance)
+		}
+		if i == 0 || total < least {
+			best, least = candidate, total
+		}
+	}
+	return best
+}
+
+// sample draws up to size of the points by priority sampling (Duffield, Lund and Thorup, 2007):
+// heavy points are always drawn, and the returned weights make up for those left out.
+func (s Space) sample(points []int, size int) (drawn []int, weights []float64) {
+	random := rand.New(rand.NewPCG(uint64(points[0]), uint64(size)))
+	priorities := make([]float64, len(points))
+	for i, point := range points {
+		priorities[i] = s.Weights[point] / (1 - random.Float64())
+	}
+	order := upTo(len(points))
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(priorities[b], priorities[a]) })
+	threshold := 0.0
+	if len(order) > size {
+		order, threshold = order[:size], priorities[order[size]]
+	}
+	drawn = pick(points, order)
+	for _, point := range drawn {
+		weights = append(weights, max(s.Weights[point], threshold))
+	}
+	return drawn, weights
+}
+
+// matrix has the distances, up to limit, from each of the points (rows) to each.
+func (s Space) matrix(points []int, limit float32) [][]float32 {
+	n := len(points)
+	rows := make([][]float32, n)
+	parallel.For(n, func(i int) {
+		rows[i] = slices.Repeat([]float32{limit}, n)
+		end := n
+		if s.Symmetric {
+			end = i
+		}
+		s.Lower(points[i], points[:end], rows[i][:end])
+		rows[i][i] = 0
+	})
+	for i := 0; s.Symmetric && i < n; i++ {
+		for j, distance := range rows[i][:i] {
+			rows[j][i] = distance
+		}
+	}
+	return rows
+}
+
+func upTo(n int) []int {
+	numbers := make([]int, n)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	return numbers
+}
+
+func pick[T any](from []T, places []int) []T {
+	picked := make([]T, len(places))
+	for i, place := range places {
+		picked[i] = from[place]
+	}
+	return picked
+}
