@@ -1,0 +1,93 @@
+package cluster
+
+import (
+	"math"
+	"slices"
+
+	"malrisk/scoring/ml/editdist"
+	"malrisk/scoring/ml/kmedoids"
+	"malrisk/scoring/ml/parallel"
+)
+
+// groupByBehavior runs k-medoids over the distinct sequences.
+func (m *Model) groupByBehavior(items []Item) []group {
+	a := newAlphabet(m.Frequencies, m.Settings.Costs)
+	order := canonical(items)
+	sequences := parallel.Map(order, func(i int) editdist.Sequence { return a.sequence(items[i].Symbols) })
+	points := fold(order, sequences, func(s editdist.Sequence) []int32 { return s.Symbols })
+	var result kmedoids.Result
+	if m.Settings.K > 0 {
+		result = a.space(points).Fit(m.Settings.K)
+	} else {
+		points = a.similarTogether(points)
+		result = a.space(points).Discover(float32(m.Settings.Radius), m.Settings.MaxClusters)
+	}
+	return parallel.Map(result.Groups(), func(places []int) (g group) {
+		for _, place := range places {
+			g.add(points[place].items, float64(result.Distance[place]), "")
+		}
+		g.symbols = items[g.members[0].item].Symbols
+		return g
+	})
+}
+
+func (a *alphabet) space(points []point[editdist.Sequence]) kmedoids.Space {
+	return kmedoids.Space{
+		Weights: weightsOf(points), Symmetric: a.costs.Insert == a.costs.Delete,
+		Lower: func(from int, to []int, distances []float32) {
+			ruler := a.rulers.Get().(*editdist.Ruler)
+			defer a.rulers.Put(ruler)
+			ruler.From(points[from].value)
+			for i, place := range to {
+				distances[i] = float32(ruler.Relative(points[place].value, float64(distances[i])))
+			}
+		},
+	}
+}
+
+// similarTogether sorts points by a weighted MinHash sketch, which similar sequences tend to share.
+func (a *alphabet) similarTogether(points []point[editdist.Sequence]) []point[editdist.Sequence] {
+	const rounds = 4
+	type sketched struct {
+		point[editdist.Sequence]
+		sketch [rounds]int32
+	}
+	draws := make([][rounds]float64, len(a.costs.Weights))
+	for number, weight := range a.costs.Weights {
+		for round := range rounds {
+			uniform := float64(mix(uint64(number*rounds+round+1))) / math.MaxUint64
+			draws[number][round] = -math.Log(uniform) / float64(weight)
+		}
+	}
+	all := parallel.Map(points, func(p point[editdist.Sequence]) sketched {
+		s := sketched{point: p}
+		for i, number := range p.value.Symbols {
+			for round, least := range s.sketch {
+				if i == 0 || draws[number][round] < draws[least][round] {
+					s.sketch[round] = number
+				}
+			}
+		}
+		return s
+	})
+	slices.SortStableFunc(all, func(a, b sketched) int { return slices.Compare(a.sketch[:], b.sketch[:]) })
+	return parallel.Map(all, func(s sketched) point[editdist.Sequence] { return s.point })
+}
+
+// behaviorGauge measures from each reference, as from a medoid.
+func (m *Model) behaviorGauge(references []Item) gauge {
+	a := newAlphabet(m.Frequencies, m.Settings.Costs)
+	sequences := parallel.Map(references, func(item Item) editdist.Sequence { return a.sequence(item.Symbols) })
+	return func(item *Item, visit func(int, float64)) {
+		ruler := a.rulers.Get().(*editdist.Ruler)
+		defer a.rulers.Put(ruler)
+		target := a.sequence(item.Symbols)
+		if len(target.Symbols) == 0 {
+			return
+		}
+		for i, source := range sequences {
+			ruler.From(source)
+			visit(i, ruler.Relative(target, 1))
+		}
+	}
+}

@@ -1,0 +1,146 @@
+package cluster
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"malrisk/scoring"
+	"malrisk/scoring/indicator"
+)
+
+// Item is what clustering keeps of one analysis.
+type Item struct {
+	// ID names the analysis, and Subject the file.
+	ID, Subject string
+	Seen        time.Time
+	// Symbols are the first occurrence of each call and of each value acted on.
+	Symbols []Symbol
+	// Indicators are sorted, and without common infrastructure.
+	Indicators []string
+
+	// The rest is for the caller to fill in.
+	Family string
+	MRI    float64
+	Hosts  []string
+}
+
+// NewItem reduces a sample, of which it keeps no part but texts.
+func NewItem(sample *scoring.Sample, settings Settings) Item {
+	found := sample.Indicators
+	indicators := slices.DeleteFunc(slices.Concat(found.IPs, found.Domains, found.URLs), func(text string) bool {
+		return indicator.Common(text) || slices.Contains(sample.Run.Guest.Addresses, indicator.Host(text))
+	})
+	return Item{
+		ID: sample.ID, Subject: sample.Subject(), Seen: sample.Time(),
+		Symbols: symbolsOf(sample.Behavior, settings.Events), Indicators: scoring.Distinct(indicators),
+	}
+}
+
+// Contacted reports whether a sample reached an address, or a domain or one of its subdomains.
+func Contacted(sample *scoring.Sample, target string) bool {
+	found, host := sample.Indicators, indicator.Host(target)
+	return slices.ContainsFunc(slices.Concat(found.IPs, found.Domains, found.URLs), func(text string) bool {
+		return strings.HasSuffix("."+indicator.Host(text), "."+host)
+	})
+}
+
+// canonical returns the places of items in an order that does not depend on the one given.
+func canonical(items []Item) []int {
+	order := make([]int, len(items))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(i, j int) int {
+		a, b := &items[i], &items[j]
+		if order := cmp.Or(strings.Compare(a.Subject, b.Subject), strings.Compare(a.ID, b.ID)); order != 0 {
+			return order
+		}
+		return cmp.Or(slices.Compare(a.Symbols, b.Symbols), slices.Compare(a.Indicators, b.Indicators))
+	})
+	return order
+}
+
+// Symbol is the hash of a call's name or of a value, with the event's kind. It has 52 bits, so that
+// it survives any JSON reader.
+type Symbol uint64
+
+const (
+	kindBits        = 5
+	valueFlag       = 1 << kindBits
+	hashBits        = 46
+	maxCalls        = 512
+	maxValuesOfKind = 24
+)
+
+// kinds numbers the kinds in a symbol.
+var kinds = append([]scoring.Kind{OtherCalls}, scoring.Kinds...)
+
+func newSymbol(kind scoring.Kind, text string, flag Symbol) Symbol {
+	// Digits in a value are mostly process ids, counters and versions, except in an address.
+	skipDigits := flag == valueFlag && kind != scoring.Network && kind != scoring.Audit
+	const fnvOffset, fnvPrime = 14695981039346656037, 1099511628211
+	hash := uint64(fnvOffset)
+	for _, c := range []byte(text) {
+		if !skipDigits || c-'0' > 9 {
+			hash = (hash ^ uint64(c)) * fnvPrime
+		}
+	}
+	return Symbol(mix(hash)>>(64-hashBits))<<(kindBits+1) | flag | Symbol(max(0, slices.Index(kinds, kind)))
+}
+
+func (s Symbol) isValue() bool      { return s&valueFlag != 0 }
+func (s Symbol) kind() scoring.Kind { return kinds[int(s%valueFlag)%len(kinds)] }
+
+// mix is SplitMix64's finaliser.
+func mix(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+// symbolsOf lists what has no order alphabetically, so that only its presence counts.
+func symbolsOf(behavior scoring.Behavior, events int) []Symbol {
+	list := symbolList{seen: map[Symbol]bool{}}
+	for _, event := range behavior.Events[:min(events, len(behavior.Events))] {
+		list.add(event)
+	}
+	if len(behavior.Events) == 0 {
+		for _, name := range slices.Sorted(maps.Keys(behavior.Counts)) {
+			list.add(scoring.Event{API: name})
+		}
+	}
+	for _, event := range slices.SortedFunc(slices.Values(behavior.Summary), func(a, b scoring.Event) int {
+		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Value, b.Value))
+	}) {
+		list.add(event)
+	}
+	return slices.Clone(list.symbols)
+}
+
+// symbolList bounds values by kind, so that a flood of reads leaves room for the writes.
+type symbolList struct {
+	symbols []Symbol
+	seen    map[Symbol]bool
+	calls   int
+	values  [valueFlag]int
+}
+
+func (l *symbolList) add(event scoring.Event) {
+	if event.API != "" {
+		l.addWithin(newSymbol(event.Kind, event.API, 0), &l.calls, maxCalls)
+	}
+	if event.Value != "" {
+		symbol := newSymbol(event.Kind, event.Value, valueFlag)
+		l.addWithin(symbol, &l.values[symbol%valueFlag], maxValuesOfKind)
+	}
+}
+
+func (l *symbolList) addWithin(symbol Symbol, count *int, limit int) {
+	if *count < limit && !l.seen[symbol] {
+		l.symbols, l.seen[symbol] = append(l.symbols, symbol), true
+		*count++
+	}
+}
