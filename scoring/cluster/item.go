@@ -39,9 +39,10 @@ func NewItem(sample *scoring.Sample, settings Settings) Item {
 	}
 }
 
-// Contacted reports whether a sample reached an address, or a domain or one of its subdomains.
+// Contacted reports whether a sample reached an address, or a domain or one of its subdomains. The
+// target may be written with "[.]" for its dots.
 func Contacted(sample *scoring.Sample, target string) bool {
-	found, host := sample.Indicators, indicator.Host(target)
+	found, host := sample.Indicators, indicator.Host(strings.ReplaceAll(target, "[.]", "."))
 	return slices.ContainsFunc(slices.Concat(found.IPs, found.Domains, found.URLs), func(text string) bool {
 		return strings.HasSuffix("."+indicator.Host(text), "."+host)
 	})
@@ -101,16 +102,19 @@ func mix(x uint64) uint64 {
 	return x ^ x>>31
 }
 
-// symbolsOf lists what has no order alphabetically, so that only its presence counts.
+// symbolsOf lists the events in order. What has no known order, such as the calls after the last
+// event of a digest, follows alphabetically, so that only its presence counts.
 func symbolsOf(behavior scoring.Behavior, events int) []Symbol {
-	list := symbolList{seen: map[Symbol]bool{}}
+	list, unordered := symbolList{seen: map[Symbol]bool{}}, maps.Clone(behavior.Counts)
 	for _, event := range behavior.Events[:min(events, len(behavior.Events))] {
 		list.add(event)
+		delete(unordered, event.API)
 	}
-	if len(behavior.Events) == 0 {
-		for _, name := range slices.Sorted(maps.Keys(behavior.Counts)) {
-			list.add(scoring.Event{API: name})
-		}
+	if events < len(behavior.Events) {
+		return slices.Clone(list.symbols)
+	}
+	for _, name := range slices.Sorted(maps.Keys(unordered)) {
+		list.add(scoring.Event{API: name})
 	}
 	for _, event := range slices.SortedFunc(slices.Values(behavior.Summary), func(a, b scoring.Event) int {
 		return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Value, b.Value))

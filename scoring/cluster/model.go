@@ -113,7 +113,7 @@ func (c *Cluster) assignment(distance float64) Assignment {
 
 func (m *Model) unplaced(item *Item) Assignment {
 	if m.By == Network {
-		return Assignment{Novel: len(m.telling(item.Indicators)) > 0, Role: dbscan.Noise}
+		return Assignment{Novel: len(m.Linking(item.Indicators)) > 0, Role: dbscan.Noise}
 	}
 	return Assignment{Novel: len(item.Symbols) > 0}
 }

@@ -11,7 +11,7 @@ import (
 // groupByNetwork runs DBSCAN over the distinct sets of indicators.
 func (m *Model) groupByNetwork(items []Item) []group {
 	order := canonical(items)
-	sets := parallel.Map(order, func(i int) []string { return m.telling(items[i].Indicators) })
+	sets := parallel.Map(order, func(i int) []string { return m.Linking(items[i].Indicators) })
 	points := fold(order, sets, func(set []string) []string { return set })
 	sets = parallel.Map(points, func(p point[[]string]) []string { return p.value })
 	space := kmedoids.Space{Weights: weightsOf(points), Lower: func(from int, to []int, distances []float32) {
@@ -56,8 +56,8 @@ func (g *group) offerExemplar(set []string, eps float64) {
 	}
 }
 
-// telling returns the indicators that are not widespread.
-func (m *Model) telling(indicators []string) []string {
+// Linking returns those of an item's indicators that are not widespread.
+func (m *Model) Linking(indicators []string) []string {
 	widespread := func(text string) bool {
 		_, found := slices.BinarySearch(m.Widespread, text)
 		return found
@@ -72,13 +72,13 @@ func (m *Model) telling(indicators []string) []string {
 func (m *Model) networkGauge(references []Item) gauge {
 	holders, sizes := map[string][]int{}, make([]int, len(references))
 	for i := range references {
-		for _, text := range m.telling(references[i].Indicators) {
+		for _, text := range m.Linking(references[i].Indicators) {
 			holders[text] = append(holders[text], i)
 			sizes[i]++
 		}
 	}
 	return func(item *Item, visit func(int, float64)) {
-		set, shared := m.telling(item.Indicators), map[int]int{}
+		set, shared := m.Linking(item.Indicators), map[int]int{}
 		for _, text := range set {
 			for _, holder := range holders[text] {
 				shared[holder]++

@@ -52,11 +52,26 @@ type Costs struct {
 // OtherCalls is the key in Costs.Kinds for calls of no kind.
 const OtherCalls scoring.Kind = "other"
 
+// Set changes the cost that has the given JSON name, or else a kind's factor.
+func (c *Costs) Set(name string, factor float64) {
+	named := map[string]*float64{
+		"insert": &c.Insert, "delete": &c.Delete, "substitute": &c.Substitute, "value": &c.Value, "rarity": &c.Rarity,
+	}
+	if cost, found := named[name]; found {
+		*cost = factor
+		return
+	}
+	if c.Kinds == nil {
+		c.Kinds = map[scoring.Kind]float64{}
+	}
+	c.Kinds[scoring.Kind(name)] = factor
+}
+
 // Defaults returns the default settings.
 func Defaults() Settings {
 	return Settings{
-		Events: scoring.MaxEvents, Radius: 0.25, Eps: 0.5, MinPoints: 1, MaxClusters: 1000,
-		Costs: Costs{Insert: 1, Delete: 1, Substitute: 2, Value: 0.5, Rarity: 1},
+		Events: scoring.MaxEvents, Radius: 0.3, Eps: 0.5, MinPoints: 1, MaxClusters: 1000,
+		Costs: Costs{Insert: 1, Delete: 1, Substitute: 2, Value: 0.5, Rarity: 1.5},
 	}
 }
 

@@ -55,7 +55,7 @@ func (m *Model) summarize(c Cluster, members []*Item) Summary {
 	s.Family = majority(s.Families)
 	contacted := map[string][]string{}
 	for _, item := range members {
-		contacted[item.Subject] = append(contacted[item.Subject], m.telling(item.Indicators)...)
+		contacted[item.Subject] = append(contacted[item.Subject], m.Linking(item.Indicators)...)
 		s.Members, s.Hosts, s.HighestMRI = append(s.Members, item.Subject), append(s.Hosts, item.Hosts...), max(s.HighestMRI, item.MRI)
 	}
 	s.Members, s.Hosts = scoring.Distinct(s.Members), scoring.Distinct(s.Hosts)
