@@ -18,6 +18,8 @@ import (
 type document struct {
 	raw  [fieldCount][]byte
 	rank [fieldCount]uint8
+	// plain says that the texts are a row's cells, and not JSON.
+	plain bool
 }
 
 // wrappers hold the document proper in a search hit.
@@ -45,10 +47,16 @@ func (d *document) load(decoder *jx.Decoder, prefix []byte) error {
 func (d *document) set(to route, decoder *jx.Decoder) error {
 	kind := decoder.Next()
 	raw, err := decoder.Raw()
-	if kind != jx.Null && kind != jx.Object && (d.raw[to.field] == nil || to.rank < d.rank[to.field]) {
-		d.raw[to.field], d.rank[to.field] = bytes.TrimSpace(raw), to.rank
+	if kind != jx.Null && kind != jx.Object {
+		d.put(to, bytes.TrimSpace(raw))
 	}
 	return err
+}
+
+func (d *document) put(to route, raw []byte) {
+	if d.raw[to.field] == nil || to.rank < d.rank[to.field] {
+		d.raw[to.field], d.rank[to.field] = raw, to.rank
+	}
 }
 
 func (d *document) has(f field) bool { return len(d.raw[f]) > 0 }
@@ -56,8 +64,8 @@ func (d *document) has(f field) bool { return len(d.raw[f]) > 0 }
 // first returns the text of a field's value, or of its first when it has several.
 func (d *document) first(f field) []byte {
 	raw := d.raw[f]
-	if len(raw) == 0 {
-		return nil
+	if len(raw) == 0 || d.plain {
+		return raw
 	}
 	if raw[0] != '[' {
 		return scalar(raw)
@@ -73,8 +81,8 @@ func (d *document) all(f field) []string {
 	if !d.has(f) {
 		return nil
 	}
-	if d.raw[f][0] != '[' {
-		return []string{string(scalar(d.raw[f]))}
+	if d.plain || d.raw[f][0] != '[' {
+		return []string{string(d.first(f))}
 	}
 	var values []string
 	_ = jx.DecodeBytes(d.raw[f]).Arr(func(decoder *jx.Decoder) error { // validated by load

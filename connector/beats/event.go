@@ -19,7 +19,7 @@ var details = []struct {
 
 // sysmonKinds are the Sysmon events that rules can use, by event id.
 var sysmonKinds = map[string]scoring.Kind{
-	"1": scoring.Command, "3": scoring.Network, "7": scoring.LibraryLoad, "8": scoring.RemoteThread,
+	"1": scoring.Command, "3": scoring.Network, "6": scoring.LibraryLoad, "7": scoring.LibraryLoad, "8": scoring.RemoteThread,
 	"10": scoring.ProcessAccess, "11": scoring.FileWrite, "13": scoring.RegistryWrite, "15": scoring.FileWrite,
 	"20": scoring.Script, "22": scoring.Network, "23": scoring.FileDelete, "26": scoring.FileDelete,
 	"29": scoring.FileWrite,

@@ -43,12 +43,40 @@ func (p *Parser) Parse(text []byte) (*scoring.Observation, error) {
 		p.Tally.skip(NotJSON)
 		return nil, err
 	}
+	return p.account(), nil
+}
+
+// Columns says where the cells of a row belong.
+type Columns []route
+
+// NewColumns takes the cells' field names, which must be among those that this package lists.
+func NewColumns(names []string) Columns {
+	columns := make(Columns, len(names))
+	for i, name := range names {
+		columns[i] = routes[name]
+	}
+	return columns
+}
+
+// ParseRow is Parse for a document given as one text per column, empty where there is no value.
+func (p *Parser) ParseRow(columns Columns, cells [][]byte) *scoring.Observation {
+	d := &p.doc
+	*d = document{plain: true}
+	for i, to := range columns {
+		if len(cells[i]) > 0 {
+			d.put(to, cells[i])
+		}
+	}
+	return p.account()
+}
+
+func (p *Parser) account() *scoring.Observation {
 	if reason := p.observe(); reason != "" {
 		p.Tally.skip(reason)
-		return nil, nil
+		return nil
 	}
 	p.Tally.Understood++
-	return &p.observation, nil
+	return &p.observation
 }
 
 func (p *Parser) observe() Reason {

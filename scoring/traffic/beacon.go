@@ -23,13 +23,19 @@ const (
 	steadyShare     = 0.8
 	jitter          = 0.3
 	maxStrangers    = 256
+	// With browsingStrangers in hindsight somebody is at the machine, and open pages poll every few
+	// minutes. Then only a rhythm up to fastRhythm counts, and persistence takes twice the slots.
+	browsingStrangers = 40
+	fastRhythm        = 150 * time.Second
+	// Time servers are drawn from a pool, and asked at a steady rate.
+	timePort = udp | 123
 )
 
 // strangers returns the peers that the host has no past with, and that carry little.
 func strangers(b *Baseline, w *Window) []Peer {
 	var peers []Peer
 	for _, peer := range w.Peers {
-		if peer.Bytes <= maxBeaconBytes*peer.Connections && !b.knows(peer.Network) {
+		if peer.Port != timePort && peer.Bytes <= maxBeaconBytes*peer.Connections && !b.knows(peer.Network) {
 			peers = append(peers, peer)
 		}
 	}
@@ -45,11 +51,22 @@ func remember(peers []Peer) []Stranger {
 	return slices.Clone(all[:min(len(all), maxStrangers)])
 }
 
+func isBrowsing(unfamiliar []Peer, recent []Recent) bool {
+	count := len(unfamiliar)
+	for _, earlier := range recent {
+		count += max(0, len(earlier.Strangers)-2) // a beacon or two are no sign of a person
+	}
+	return count >= browsingStrangers
+}
+
 // beacon weighs one stranger, given the host's earlier windows, oldest first.
-func beacon(peer Peer, start time.Time, recent []Recent) Signal {
+func beacon(peer Peer, start time.Time, recent []Recent, browsing bool) Signal {
 	minutes := minutesIn(peer.Slots)
-	strength := min(float64(minutes)/persistentMinutes, float64(bits.OnesCount64(peer.Slots))/persistentSlots)
+	strength := min(float64(minutes)/persistentMinutes, float64(bits.OnesCount64(peer.Slots))/float64(persistentSlots*(1+rank(browsing))))
 	interval, count := rhythm(peer, start, recent)
+	if browsing && interval > fastRhythm {
+		count = 0
+	}
 	regularity := float64(count) / rhythmIntervals
 	if max(strength, regularity) < leastStrength {
 		return Signal{}

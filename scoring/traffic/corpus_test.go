@@ -44,6 +44,15 @@ func TestDetectorsOnInfectedDay(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	lastKept := map[[2]netip.Addr]time.Time{}
+	onceAMinute := func(f *scoring.Flow) bool {
+		pair := [2]netip.Addr{f.Source.Addr, f.Destination.Addr}
+		if f.Destination.Port = 443; f.Time.Sub(lastKept[pair]) < time.Minute {
+			return false
+		}
+		lastKept[pair] = f.Time
+		return true
+	}
 	for _, variant := range []struct {
 		name   string
 		change func(*scoring.Flow) bool
@@ -51,6 +60,7 @@ func TestDetectorsOnInfectedDay(t *testing.T) {
 	}{
 		{"as recorded", func(*scoring.Flow) bool { return true }, 0.95},
 		{"on 443", func(f *scoring.Flow) bool { f.Destination.Port = 443; return true }, 0.90},
+		{"443, slowed", onceAMinute, 0.80},
 	} {
 		aggregator := traffic.NewAggregator(traffic.Options{}, time.Time{})
 		for _, flow := range flows {
@@ -83,10 +93,34 @@ func measure(t *testing.T, detector traffic.Detector, windows []*traffic.Window,
 		}
 		infected := row[2] != "clean"
 		counts[[2]bool{infected, result.Anomalous()}]++
-		if detector == traffic.Combined && infected != result.Anomalous() {
-			t.Logf("wrong: %v %s", row, result.Reason())
-		}
 	}
 	hits, misses, wrong := counts[[2]bool{true, true}], counts[[2]bool{true, false}], counts[[2]bool{false, true}]
 	return 2 * hits / (2*hits + misses + wrong), wrong / (wrong + counts[[2]bool{false, false}])
+}
+
+// TestFalseAlarmsAfterShortBaselines leaves the infections out. Two of the three machines are
+// hardly used before nine, so the early baselines have never seen them at work.
+func TestFalseAlarmsAfterShortBaselines(t *testing.T) {
+	aggregator := traffic.NewAggregator(traffic.Options{}, time.Time{})
+	for _, flow := range corpusFlows(t, "corpus/traffic/flows.ndjson.gz") {
+		if !slices.Contains(infections, flow.Destination.Addr) {
+			aggregator.Add(&flow)
+		}
+	}
+	windows := slices.Collect(aggregator.Windows)
+	for _, hour := range []int{6, 9, 10, 11} {
+		replay := traffic.Replay{Detector: traffic.Combined, Cadence: scoring.Daily, Split: time.Date(2024, 1, 8, hour, 0, 0, 0, time.UTC)}
+		judged, alarms := 0, 0
+		for result := range replay.Results(slices.Values(windows)) {
+			if result.Fit != nil {
+				judged++
+			}
+			if result.Anomalous() {
+				alarms++
+			}
+		}
+		if t.Logf("baseline until %02d:00: %d false alarms in %d windows", hour, alarms, judged); 20*alarms > judged {
+			t.Error("want at most 5%")
+		}
+	}
 }

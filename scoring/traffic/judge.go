@@ -68,11 +68,17 @@ func (j *judge) statistical(r *Result) []Signal {
 	return signals
 }
 
+// everydayPorts are never news: the web, names, time, address leases and local discovery.
+var everydayPorts = []Port{
+	tcp | 80, tcp | 443, udp | 443, tcp | 53, udp | 53, timePort, udp | 67, udp | 547,
+	udp | 137, udp | 138, udp | 1900, udp | 3702, udp | 5353, udp | 5355,
+}
+
 func (j *judge) newPorts(w *Window) []Signal {
 	var signals []Signal
 	for _, port := range w.Ports {
 		strength := float64(port.Count) / newPortConnections
-		if _, used := j.Ports[port.Port]; !used && strength >= leastStrength && port.Port.number() != 0 {
+		if _, used := j.Ports[port.Port]; !used && strength >= leastStrength && port.Port.number() != 0 && !slices.Contains(everydayPorts, port.Port) {
 			says := fmt.Sprintf("%d connections to port %v, which it had not used", port.Count, port.Port)
 			signals = append(signals, Signal{Kind: "port", Cause: "port " + port.Port.String(), Says: says, Strength: strength})
 		}
@@ -83,8 +89,9 @@ func (j *judge) newPorts(w *Window) []Signal {
 // combined returns the signals that are strong enough, given the statistical detectors' votes.
 func (j *judge) combined(w *Window, r *Result, unfamiliar []Peer, recent []Recent) []Signal {
 	signals := append(j.newPorts(w), volumeSignals(r, j.peaks)...)
+	browsing := isBrowsing(unfamiliar, recent)
 	for _, peer := range unfamiliar {
-		if signal := beacon(peer, w.Start, recent); signal.Kind != "" {
+		if signal := beacon(peer, w.Start, recent, browsing); signal.Kind != "" {
 			signals = append(signals, signal)
 		}
 	}

@@ -22,6 +22,9 @@ const (
 // Detectors lists them, the default first.
 var Detectors = []Detector{Combined, ByCorrelation, ByEntropy, ByCrossEntropy}
 
+// MarshalText lets a detector be a command-line flag.
+func (d Detector) MarshalText() ([]byte, error) { return []byte(d), nil }
+
 // UnmarshalText accepts a detector's name in any letter case, with _ for -.
 func (d *Detector) UnmarshalText(text []byte) error {
 	*d = Detector(strings.ReplaceAll(strings.ToLower(string(text)), "_", "-"))
