@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"malrisk/scoring/ml/parallel"
+	"malrisk/scoring/ml/sparse"
 )
 
 // Config says how a forest is grown. The zero value gives 200 full trees.
@@ -15,11 +16,11 @@ type Config struct {
 	Trees int
 	// MaxLeaves bounds each tree, and with it the model's size: the best splits are made first.
 	MaxLeaves int
-	// Draws is the size of each tree's bootstrap sample, when that is less than all rows.
-	Draws int
-	// Columns are the only ones that may be split on; nil means all.
-	Columns []int
-	Seed    uint64
+	// A tree's bootstrap sample is Rounds times the number of rows (by default once), up to Draws.
+	Rounds, Draws int
+	// Rows and Columns are the part of the table to learn from; nil means all.
+	Rows, Columns []int
+	Seed          uint64
 }
 
 // Forest is a trained model. It is safe for concurrent use, and is stored as one JSON string.
@@ -42,13 +43,23 @@ type node struct {
 func Train(table *Table, config Config) (forest *Forest, importance []float64) {
 	forest = &Forest{len(table.columns), table.classes, make([]tree, cmp.Or(config.Trees, 200))}
 	config.MaxLeaves = cmp.Or(config.MaxLeaves, math.MaxInt)
-	config.Draws = min(cmp.Or(config.Draws, math.MaxInt), len(table.labels))
+	config.Rows, config.Columns = orAll(config.Rows, len(table.labels)), orAll(config.Columns, len(table.columns))
+	config.Draws = min(cmp.Or(config.Draws, math.MaxInt), cmp.Or(config.Rounds, 1)*len(config.Rows))
 	gains := make([][]float32, len(forest.trees))
 	parallel.Workers(len(forest.trees), func() func(int) {
 		grower := newGrower(table, config)
 		return func(i int) { forest.trees[i], gains[i] = grower.grow(uint64(i)) }
 	})
 	return forest, forest.importance(gains)
+}
+
+func orAll(chosen []int, n int) []int {
+	if chosen == nil {
+		for i := range n {
+			chosen = append(chosen, i)
+		}
+	}
+	return chosen
 }
 
 func (f *Forest) importance(gains [][]float32) []float64 {
@@ -78,6 +89,9 @@ func (f *Forest) Predict(row []float32) []float64 {
 	floats.Scale(1/float64(len(f.trees)), votes)
 	return votes
 }
+
+// PredictSparse is Predict for a sparse row.
+func (f *Forest) PredictSparse(row sparse.Row) []float64 { return f.Predict(row.Dense(f.columns)) }
 
 func (t tree) classify(row []float32) int32 {
 	at := t[0]

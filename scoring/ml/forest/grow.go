@@ -20,30 +20,24 @@ type grower struct {
 	config Config
 	random *rand.Rand
 	*splitter
-	allowed, shuffled []int
-	drawn             []uint16
-	sample, spare     []entry
-	nodes             tree
-	open              frontier
+	shuffled      []int
+	drawn         []uint16
+	sample, spare []entry
+	nodes         tree
+	open          frontier
 }
 
 func newGrower(table *Table, config Config) *grower {
-	allowed := config.Columns
-	if allowed == nil {
-		for c := range table.columns {
-			allowed = append(allowed, c)
-		}
-	}
 	return &grower{
-		table: table, config: config, splitter: newSplitter(table.classes, config.Draws), allowed: allowed,
-		drawn: make([]uint16, len(table.labels)), spare: make([]entry, config.Draws),
+		table: table, config: config, splitter: newSplitter(table.classes, config.Draws),
+		drawn: make([]uint16, len(config.Rows)), spare: make([]entry, config.Draws),
 	}
 }
 
 // grow returns a tree and each node's decrease in impurity. They depend on the seed and number only.
 func (g *grower) grow(number uint64) (tree, []float32) {
 	g.random = rand.New(rand.NewPCG(g.config.Seed, number))
-	g.shuffled = append(g.shuffled[:0], g.allowed...)
+	g.shuffled = append(g.shuffled[:0], g.config.Columns...)
 	g.nodes, g.open = nil, g.open[:0]
 	g.addLeaf(g.bootstrap())
 	gains := []float32{0}
@@ -66,8 +60,8 @@ func (g *grower) bootstrap() []entry {
 		g.drawn[g.random.IntN(len(g.drawn))]++
 	}
 	g.sample = g.sample[:0]
-	for row, weight := range g.drawn {
-		if weight > 0 {
+	for i, weight := range g.drawn {
+		if row := g.config.Rows[i]; weight > 0 {
 			g.sample = append(g.sample, entry{int32(row), uint16(g.table.labels[row]), weight})
 		}
 	}

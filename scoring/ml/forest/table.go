@@ -63,7 +63,7 @@ func transpose(set sparse.Set) []sparse.Row {
 	}
 	columns := make([]sparse.Row, set.Columns)
 	for c, size := range sizes {
-		columns[c] = sparse.Row{Index: make([]int32, 0, size), Value: make([]float32, 0, size)}
+		columns[c] = sparse.WithCapacity(size)
 	}
 	for r, row := range set.Rows {
 		for i, c := range row.Index {

@@ -3,17 +3,18 @@ package nn
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"malrisk/scoring/ml/parallel"
 	"malrisk/scoring/ml/sparse"
 )
 
 const (
-	// WindowWidth is how many neighbouring tokens a filter sees.
-	WindowWidth = 3
-	// EmbeddingSize is the length of a token's vector.
-	EmbeddingSize = 16
-	windowSize    = WindowWidth * EmbeddingSize
+	// windowWidth is how many neighbouring tokens a filter sees.
+	windowWidth = 3
+	// embeddingSize is the length of a token's vector.
+	embeddingSize = 16
+	windowSize    = windowWidth * embeddingSize
 )
 
 // CNN is a one-dimensional convolution over embedded tokens, with each filter's maximum feeding an
@@ -37,7 +38,7 @@ func TrainCNN(set sparse.Set, config Config) *CNN {
 func newCNN(set sparse.Set, config Config) (model *CNN, shards []Learner) {
 	random := rand.New(rand.NewPCG(config.Seed, 0))
 	model = &CNN{
-		Tokens:  NewEmbedding(set.Columns, EmbeddingSize, 0.5, random),
+		Tokens:  NewEmbedding(set.Columns, embeddingSize, 0.5, random),
 		Filters: NewParam(config.Hidden, windowSize, 1/math.Sqrt(windowSize), random),
 		Bias:    Param{Matrix: NewMatrix(1, config.Hidden)},
 		Output:  NewDense(config.Hidden, set.Classes, random),
@@ -52,25 +53,36 @@ func newCNN(set sparse.Set, config Config) (model *CNN, shards []Learner) {
 // Is reports whether the network is whole and has this shape.
 func (c *CNN) Is(tokens, classes int) bool {
 	filters := c.Filters.Rows
-	return c.Tokens.Is(tokens, EmbeddingSize) && c.Filters.Is(filters, windowSize) && c.Bias.Is(1, filters) &&
+	return c.Tokens.Is(tokens, embeddingSize) && c.Filters.Is(filters, windowSize) && c.Bias.Is(1, filters) &&
 		c.Output.Is(filters, classes)
 }
 
 // Scores returns a logit per class.
 func (c *CNN) Scores(sequence sparse.Row) []float32 {
-	var scan scanner
-	scan.load(c)
+	var filters, responses Matrix
+	c.transposeFilters(&filters)
 	hidden := NewMatrix(1, c.Filters.Rows)
-	scan.pool(c, hidden.Data, make([]int32, hidden.Cols), sequence, distinctWindows(sequence))
+	one := scan{sequence: sequence, starts: distinctWindows(sequence)}
+	one.forward(c, hidden.Data, filters, &responses)
 	return classScores(&c.Output, hidden)
+}
+
+// transposeFilters gives a column per filter, which is the faster form for a product.
+func (c *CNN) transposeFilters(out *Matrix) {
+	out.Reset(windowSize, c.Filters.Rows)
+	for filter := range c.Filters.Rows {
+		for i, weight := range c.Filters.Row(filter) {
+			out.Data[i*out.Stride+filter] = weight
+		}
+	}
 }
 
 // distinctWindows returns where each different window first starts. A repeat can't change a maximum,
 // and real sequences are mostly repeats.
 func distinctWindows(sequence sparse.Row) (starts []int32) {
 	type window struct {
-		tokens [WindowWidth]int32
-		scales [WindowWidth]uint32
+		tokens [windowWidth]int32
+		scales [windowWidth]uint32
 	}
 	seen := make(map[window]struct{}, min(len(sequence.Index), 128))
 	for start := range sequence.Index {
@@ -85,83 +97,85 @@ func distinctWindows(sequence sparse.Row) (starts []int32) {
 	return starts
 }
 
-// A scanner runs the filters over one sequence at a time.
-type scanner struct {
-	// filters has a column per filter, which is the faster form for a product.
-	filters, inputs, responses Matrix
+// A scan is one sequence's way through the filters.
+type scan struct {
+	sequence sparse.Row
+	starts   []int32
+	// inputs has a row per window, and winners each filter's best window.
+	inputs  Matrix
+	winners []int32
 }
 
-func (s *scanner) load(c *CNN) {
-	s.filters.Reset(windowSize, c.Filters.Rows)
-	for filter := range c.Filters.Rows {
-		for i, weight := range c.Filters.Row(filter) {
-			s.filters.Data[i*s.filters.Stride+filter] = weight
-		}
-	}
-}
-
-// pool sets each filter's highest response and the window that gave it. An empty sequence leaves both.
-func (s *scanner) pool(c *CNN, best []float32, from []int32, sequence sparse.Row, starts []int32) {
-	if len(starts) == 0 {
+// forward sets best to each filter's highest response. An empty sequence leaves it at zero.
+func (s *scan) forward(c *CNN, best []float32, filters Matrix, responses *Matrix) {
+	if len(s.starts) == 0 {
 		return
 	}
-	s.inputs.Reset(len(starts), windowSize)
-	for w, start := range starts {
-		eachToken(sequence, start, s.inputs.Row(w), c.Tokens.Forward)
+	s.inputs.Reset(len(s.starts), windowSize)
+	for w := range s.starts {
+		s.eachToken(w, s.inputs.Row(w), c.Tokens.Forward)
 	}
-	s.responses.Reset(len(starts), len(best))
-	MulAdd(s.responses, AB, s.inputs, s.filters)
-	copy(best, s.responses.Row(0))
-	clear(from)
-	for w := 1; w < len(starts); w++ {
-		kernels.keepMax(best, from, s.responses.Row(w), int32(w))
+	responses.Reset(len(s.starts), len(best))
+	MulAdd(*responses, AB, s.inputs, filters)
+	copy(best, responses.Row(0))
+	s.winners = append(s.winners[:0], make([]int32, len(best))...)
+	for w := 1; w < len(s.starts); w++ {
+		kernels.keepMax(best, s.winners, responses.Row(w), int32(w))
 	}
 	AddScaled(best, 1, c.Bias.Data)
 }
 
-// eachToken visits the tokens of the window at start, each with its part of the window's vector.
-func eachToken(sequence sparse.Row, start int32, window []float32, visit func(part []float32, token int, scale float32)) {
-	for i := range min(WindowWidth, len(sequence.Index)-int(start)) {
-		visit(window[i*EmbeddingSize:], int(sequence.Index[int(start)+i]), sequence.Value[int(start)+i])
+// backward sends each open filter's gradient to the one window that gave its maximum.
+func (s *scan) backward(c *CNN, bestGrad []float32, inputGrad *Matrix) {
+	AddScaled(c.Bias.Grad.Data, 1, bestGrad)
+	inputGrad.Reset(len(s.starts), windowSize)
+	for filter, gradient := range bestGrad {
+		if gradient != 0 {
+			w := int(s.winners[filter])
+			AddScaled(c.Filters.Grad.Row(filter), gradient, s.inputs.Row(w))
+			AddScaled(inputGrad.Row(w), gradient, c.Filters.Row(filter))
+		}
+	}
+	for w := range s.starts {
+		if gradient := inputGrad.Row(w); gradient[0] != 0 { // most windows won nothing
+			s.eachToken(w, gradient, c.Tokens.Backward)
+		}
+	}
+}
+
+// eachToken visits the tokens of a window, each with its part of the window's vector.
+func (s *scan) eachToken(w int, vector []float32, visit func(part []float32, token int, scale float32)) {
+	tokens, scales := s.sequence.Index[s.starts[w]:], s.sequence.Value[s.starts[w]:]
+	for i := range min(windowWidth, len(tokens)) {
+		visit(vector[i*embeddingSize:], int(tokens[i]), scales[i])
 	}
 }
 
 type cnnLearner struct {
 	CNN
 	head
-	scanner
 	windows [][]int32
-	from    []int32
+	// scans are few enough that their inputs are still in cache on the way back.
+	scans            [18]scan
+	filters, scratch Matrix
 }
 
 func (l *cnnLearner) Params() []*Param {
 	return append(l.Output.Params(), &l.Tokens.Param, &l.Filters, &l.Bias)
 }
 
-// Backprop takes one example at a time, so that its windows are still in cache on the way back.
 func (l *cnnLearner) Backprop(examples []int) (loss float64) {
-	l.load(&l.CNN)
-	l.from = make([]int32, l.Filters.Rows)
-	for i, example := range examples {
-		sequence, starts := l.set.Rows[example], l.windows[example]
-		l.hidden.Reset(1, l.Filters.Rows)
-		l.pool(&l.CNN, l.hidden.Data, l.from, sequence, starts)
-		loss += l.backprop(&l.Output, examples[i:i+1])
-		l.unpool(sequence, starts)
-	}
-	return loss
-}
-
-// unpool sends each open filter's gradient to the one window that gave its maximum.
-func (l *cnnLearner) unpool(sequence sparse.Row, starts []int32) {
-	AddScaled(l.Bias.Grad.Data, 1, l.hiddenGrad.Data)
-	for filter, gradient := range l.hiddenGrad.Data {
-		if gradient != 0 {
-			w := l.from[filter]
-			AddScaled(l.Filters.Grad.Row(filter), gradient, l.inputs.Row(int(w)))
-			eachToken(sequence, starts[w], l.Filters.Row(filter), func(part []float32, token int, scale float32) {
-				l.Tokens.Backward(part, token, scale*gradient)
-			})
+	l.transposeFilters(&l.filters)
+	for part := range slices.Chunk(examples, len(l.scans)) {
+		l.hidden.Reset(len(part), l.Filters.Rows)
+		for i, example := range part {
+			l.scans[i].sequence, l.scans[i].starts = l.set.Rows[example], l.windows[example]
+			l.scans[i].forward(&l.CNN, l.hidden.Row(i), l.filters, &l.scratch)
+		}
+		loss += l.backprop(&l.Output, part)
+		for i := range part {
+			l.scans[i].backward(&l.CNN, l.hiddenGrad.Row(i), &l.scratch)
 		}
 	}
+	return loss
 }

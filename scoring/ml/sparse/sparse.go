@@ -1,11 +1,16 @@
 // Package sparse holds vectors that are mostly zero, and labelled sets of them.
 package sparse
 
+import "math"
+
 // Row is a vector's non-zero entries.
 type Row struct {
 	Index []int32
 	Value []float32
 }
+
+// WithCapacity returns an empty row with room for n entries.
+func WithCapacity(n int) Row { return Row{make([]int32, 0, n), make([]float32, 0, n)} }
 
 // Add appends an entry.
 func (r *Row) Add(index int32, value float32) {
@@ -45,6 +50,24 @@ func (r Row) AddTo(dense []float32, scale float32) {
 	for i, at := range r.Index {
 		dense[at] += scale * value[i]
 	}
+}
+
+// Square returns the squared length.
+func (r Row) Square() (sum float32) {
+	for _, value := range r.Value {
+		sum += value * value
+	}
+	return sum
+}
+
+// WithLength returns the row scaled to a length. It shares the indices.
+func (r Row) WithLength(length float64) Row {
+	scaled := Row{r.Index, make([]float32, len(r.Value))}
+	scale := float32(length / math.Sqrt(float64(r.Square())))
+	for i, value := range r.Value {
+		scaled.Value[i] = scale * value
+	}
+	return scaled
 }
 
 // Set is labelled training data. Indices are below Columns and labels below Classes.
