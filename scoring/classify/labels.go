@@ -1,0 +1,33 @@
+package classify
+
+import (
+	"cmp"
+
+	"malrisk/scoring"
+	"malrisk/scoring/label"
+)
+
+// Verdicts has analysts' own labels by lower-case MD5, SHA-1 or SHA-256. It may be nil.
+type Verdicts map[string]string
+
+// Label returns the category to train a sample as, or "" when nobody knows. An analyst's verdict or
+// a trace's label comes first, then the sandbox's detection, then the antivirus vote.
+func (v Verdicts) Label(sample *scoring.Sample) string {
+	if verdict := cmp.Or(v.Of(sample), sample.Label); verdict != "" {
+		// A name that implies no category is a class of the site's own.
+		family, category := label.Name(verdict)
+		return cmp.Or(category, family, verdict)
+	}
+	for _, detection := range sample.Detections {
+		if _, category := label.Name(detection); category != "" {
+			return category
+		}
+	}
+	return label.Vote(sample.AVLabels).Category
+}
+
+// Of returns the analyst's verdict on a sample, as written.
+func (v Verdicts) Of(sample *scoring.Sample) string {
+	file := sample.Target.File
+	return cmp.Or(v[file.SHA256], v[file.SHA1], v[file.MD5])
+}
