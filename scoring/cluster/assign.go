@@ -80,7 +80,7 @@ type Neighbor struct {
 // than the query's. Items that have nothing in common with it are left out.
 func Neighbors(by By, query Item, items []Item, settings Settings, count int) ([]Neighbor, error) {
 	others := slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return item.Subject == query.Subject })
-	m, err := survey(by, append(others, query), settings)
+	m, _, err := survey(by, append(others, query), settings)
 	if err != nil {
 		return nil, err
 	}

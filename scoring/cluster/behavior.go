@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -10,11 +11,14 @@ import (
 )
 
 // groupByBehavior runs k-medoids over the distinct sequences.
-func (m *Model) groupByBehavior(items []Item) []group {
+func (m *Model) groupByBehavior(items []Item) ([]group, error) {
 	a := newAlphabet(m.Frequencies, m.Settings.Costs)
 	order := canonical(items)
 	sequences := parallel.Map(order, func(i int) editdist.Sequence { return a.sequence(items[i].Symbols) })
 	points := fold(order, sequences, func(s editdist.Sequence) []int32 { return s.Symbols })
+	if err := m.Settings.affords(points); err != nil {
+		return nil, err
+	}
 	var result kmedoids.Result
 	if m.Settings.K > 0 {
 		result = a.space(points).Fit(m.Settings.K)
@@ -28,7 +32,22 @@ func (m *Model) groupByBehavior(items []Item) []group {
 		}
 		g.symbols = items[g.members[0].item].Symbols
 		return g
-	})
+	}), nil
+}
+
+// affords refuses work that would take hours: with substitution, each distance fills a table.
+func (s Settings) affords(points []point[editdist.Sequence]) error {
+	const maxCells, comparisons = 1e11, 1500
+	symbols := 0.0
+	for _, p := range points {
+		symbols += float64(len(p.value.Symbols))
+	}
+	n, cheapest := float64(len(points)), 2*max(s.Costs.Insert, s.Costs.Delete)
+	if s.Costs.Substitute < cheapest && symbols*symbols*min(n, float64(max(comparisons, 3*s.K))) > maxCells*n {
+		return fmt.Errorf("%d different samples are too many for costs.substitute %v: raise it to %v, or read fewer events",
+			len(points), s.Costs.Substitute, cheapest)
+	}
+	return nil
 }
 
 func (a *alphabet) space(points []point[editdist.Sequence]) kmedoids.Space {

@@ -189,6 +189,17 @@ func TestCostsChangeTheDistance(t *testing.T) {
 	}
 }
 
+func TestSubstitutionWorksOnFewSamplesAndIsRefusedOnMany(t *testing.T) {
+	settings := Defaults()
+	settings.Costs.Substitute = 1
+	if m, _ := build(t, Behavior, campaigns(0, 5, 5), settings, nil); len(m.Clusters) != 2 {
+		t.Errorf("%d clusters", len(m.Clusters))
+	}
+	if _, _, err := Build(Behavior, varied(4000), settings, nil); err == nil || !strings.Contains(err.Error(), "raise it to 2") {
+		t.Errorf("error %v", err)
+	}
+}
+
 func TestTheGuestAndCommonInfrastructureAreLeftOut(t *testing.T) {
 	sample := &scoring.Sample{
 		Run: scoring.Run{Guest: scoring.Guest{Addresses: []string{"198.51.100.9"}}},

@@ -55,21 +55,29 @@ type Assignment struct {
 // Build clusters items, and returns the model and each item's place. Clusters that continue one of
 // the previous model, which may be nil, keep its id. The order of the items changes nothing.
 func Build(by By, items []Item, settings Settings, previous *Model) (*Model, []Assignment, error) {
-	m, err := survey(by, items, settings)
+	m, grouping, err := survey(by, items, settings)
 	if err != nil {
 		return nil, nil, err
 	}
-	groups := m.group(items)
+	groups, err := grouping()
+	if err != nil {
+		return nil, nil, err
+	}
 	clusters := parallel.Map(groups, func(g group) Cluster { return g.describe(items) })
 	if previous != nil && previous.By == by {
 		inherit(clusters, groups, items, previous)
 	}
 	name(clusters, by, previous)
-	assignments := parallel.Map(items, func(item Item) Assignment { return m.unplaced(&item) })
+	assignments := make([]Assignment, len(items))
 	for i, g := range groups {
 		for _, member := range g.members {
 			assignments[member.item] = clusters[i].assignment(member.distance)
 			assignments[member.item].Role = member.role
+		}
+	}
+	for i := range assignments {
+		if assignments[i].Cluster == "" {
+			assignments[i] = m.unplaced(&items[i])
 		}
 	}
 	slices.SortFunc(clusters, func(a, b Cluster) int { return cmp.Or(b.Size-a.Size, cmp.Compare(a.ID, b.ID)) })
@@ -77,22 +85,20 @@ func Build(by By, items []Item, settings Settings, previous *Model) (*Model, []A
 	return m, assignments, nil
 }
 
-// survey returns a model without clusters, which can measure distances among items.
-func survey(by By, items []Item, settings Settings) (*Model, error) {
+// survey returns a model without clusters, which can measure distances among items, and the
+// function that goes on to group them.
+func survey(by By, items []Item, settings Settings) (*Model, func() ([]group, error), error) {
 	if err := cmp.Or(by.Validate(), settings.Validate()); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	m := &Model{By: by, Settings: settings}
 	if by == Network {
-		return &Model{By: by, Settings: settings, Widespread: widespread(items, settings.Costs)}, nil
+		c := newContacts(items)
+		m.Widespread = c.dropWidespread(settings.Costs)
+		return m, func() ([]group, error) { return m.groupByNetwork(c), nil }, nil
 	}
-	return &Model{By: by, Settings: settings, Frequencies: countSymbols(items)}, nil
-}
-
-func (m *Model) group(items []Item) []group {
-	if m.By == Network {
-		return m.groupByNetwork(items)
-	}
-	return m.groupByBehavior(items)
+	m.Frequencies = countSymbols(items)
+	return m, func() ([]group, error) { return m.groupByBehavior(items) }, nil
 }
 
 func (g group) describe(items []Item) Cluster {

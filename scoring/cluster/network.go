@@ -8,12 +8,41 @@ import (
 	"malrisk/scoring/ml/parallel"
 )
 
+// contacts has a period's indicators as numbers.
+type contacts struct {
+	items []Item
+	// order has the places of the items, and sets the sorted numbers of each one's indicators.
+	order []int
+	sets  [][]int32
+	// names has the indicator for each number, and counts how many items have it.
+	names  []string
+	counts []int
+}
+
+func newContacts(items []Item) *contacts {
+	c := &contacts{items: items, order: canonical(items), sets: make([][]int32, len(items))}
+	numbers := make(map[string]int32, 4*len(items))
+	for place, i := range c.order {
+		set := make([]int32, len(items[i].Indicators))
+		for j, text := range items[i].Indicators {
+			number, known := numbers[text]
+			if !known {
+				number = int32(len(c.names))
+				numbers[text], c.names, c.counts = number, append(c.names, text), append(c.counts, 0)
+			}
+			set[j] = number
+			c.counts[number]++
+		}
+		slices.Sort(set)
+		c.sets[place] = slices.Compact(set)
+	}
+	return c
+}
+
 // groupByNetwork runs DBSCAN over the distinct sets of indicators.
-func (m *Model) groupByNetwork(items []Item) []group {
-	order := canonical(items)
-	sets := parallel.Map(order, func(i int) []string { return m.Linking(items[i].Indicators) })
-	points := fold(order, sets, func(set []string) []string { return set })
-	sets = parallel.Map(points, func(p point[[]string]) []string { return p.value })
+func (m *Model) groupByNetwork(c *contacts) []group {
+	points := fold(c.order, c.sets, func(set []int32) []int32 { return set })
+	sets := parallel.Map(points, func(p point[[]int32]) []int32 { return p.value })
 	space := kmedoids.Space{Weights: weightsOf(points), Lower: func(from int, to []int, distances []float32) {
 		for i, place := range to {
 			distances[i] = min(distances[i], float32(dbscan.Distance(sets[from], sets[place])))
@@ -24,10 +53,12 @@ func (m *Model) groupByNetwork(items []Item) []group {
 		cores := slices.DeleteFunc(slices.Clone(places), func(place int) bool { return outcomes[place].Role != dbscan.Core })
 		medoid := space.Centre(cores)
 		places[slices.Index(places, medoid)], places[0] = places[0], medoid
+		var exemplars [][]int32
 		for _, place := range places {
 			g.add(points[place].items, dbscan.Distance(sets[medoid], sets[place]), outcomes[place].Role)
-			if outcomes[place].Role == dbscan.Core {
-				g.offerExemplar(sets[place], m.Settings.Eps)
+			if outcomes[place].Role == dbscan.Core && extends(exemplars, sets[place], m.Settings.Eps) {
+				exemplars = append(exemplars, sets[place])
+				g.exemplars = append(g.exemplars, m.Linking(c.items[points[place].items[0]].Indicators))
 			}
 		}
 		return g
@@ -46,14 +77,12 @@ func membersOf(outcomes []dbscan.Point) (clusters [][]int) {
 	return clusters
 }
 
-// offerExemplar keeps a few core points that are not each other's neighbours, since a cluster may
-// stretch far from its medoid.
-func (g *group) offerExemplar(set []string, eps float64) {
+// extends reports whether set should join a cluster's exemplars: a few core points that are not each
+// other's neighbours, since a cluster may stretch far from its medoid.
+func extends(exemplars [][]int32, set []int32, eps float64) bool {
 	const maxExemplars = 8
-	near := func(kept []string) bool { return dbscan.Distance(kept, set) <= eps }
-	if len(g.exemplars) < maxExemplars && !slices.ContainsFunc(g.exemplars, near) {
-		g.exemplars = append(g.exemplars, set)
-	}
+	near := func(exemplar []int32) bool { return dbscan.Distance(exemplar, set) <= eps }
+	return len(exemplars) < maxExemplars && !slices.ContainsFunc(exemplars, near)
 }
 
 // Linking returns those of an item's indicators that are not widespread.

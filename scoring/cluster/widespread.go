@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
@@ -17,38 +18,52 @@ const (
 	unrelatedDistance = 0.5
 )
 
-// widespread returns the sorted indicators that many unrelated samples contacted. Numbers alone
-// cannot tell those from the server of a large campaign.
-func widespread(items []Item, costs Costs) (found []string) {
-	holders, online := map[string][]int32{}, 0
-	for _, i := range canonical(items) {
-		online += min(1, len(items[i].Indicators))
-		for _, text := range items[i].Indicators {
-			if list := holders[text]; len(list) == 0 || items[list[len(list)-1]].Subject != items[i].Subject {
-				holders[text] = append(list, int32(i))
+// dropWidespread removes the indicators that many unrelated samples contacted, and returns them
+// sorted. Numbers alone cannot tell those from the server of a large campaign.
+func (c *contacts) dropWidespread(costs Costs) (names []string) {
+	measure := sync.OnceValues(func() (*alphabet, *editdist.Ruler) {
+		a := newAlphabet(countSymbols(c.items), costs)
+		return a, editdist.NewRuler(a.costs)
+	})
+	dropped := make([]bool, len(c.names))
+	for number, holders := range c.popular() {
+		pairs, balance := min(maxPairs, len(holders)), 0
+		for pair := range pairs {
+			first := pair * len(holders) / pairs
+			second := (first + 1 + int(mix(uint64(pair+1))%uint64(len(holders)-1))) % len(holders)
+			balance += kinship(holders[first], holders[second], measure)
+		}
+		if balance < 0 {
+			dropped[number], names = true, append(names, c.names[number])
+		}
+	}
+	for i, set := range c.sets {
+		c.sets[i] = slices.DeleteFunc(set, func(number int32) bool { return dropped[number] })
+	}
+	slices.Sort(names)
+	return names
+}
+
+// popular returns the indicators to examine, each with one item for every subject that has it.
+func (c *contacts) popular() map[int32][]*Item {
+	online := 0
+	for _, set := range c.sets {
+		online += min(1, len(set))
+	}
+	least, holders := max(minHolders, int(minShare*float64(online))), map[int32][]*Item{}
+	for place, set := range c.sets {
+		item := &c.items[c.order[place]]
+		for _, number := range set {
+			if c.counts[number] < least {
+				continue
+			}
+			if list := holders[number]; len(list) == 0 || list[len(list)-1].Subject != item.Subject {
+				holders[number] = append(list, item)
 			}
 		}
 	}
-	measure := sync.OnceValues(func() (*alphabet, *editdist.Ruler) {
-		a := newAlphabet(countSymbols(items), costs)
-		return a, editdist.NewRuler(a.costs)
-	})
-	for text, list := range holders {
-		if len(list) < minHolders || float64(len(list)) < minShare*float64(online) {
-			continue
-		}
-		pairs, balance := min(maxPairs, len(list)), 0
-		for pair := range pairs {
-			first := pair * len(list) / pairs
-			second := (first + 1 + int(mix(uint64(pair+1))%uint64(len(list)-1))) % len(list)
-			balance += kinship(&items[list[first]], &items[list[second]], measure)
-		}
-		if balance < 0 {
-			found = append(found, text)
-		}
-	}
-	slices.Sort(found)
-	return found
+	maps.DeleteFunc(holders, func(_ int32, list []*Item) bool { return len(list) < least })
+	return holders
 }
 
 // kinship is 1 for related samples, -1 for unrelated ones and 0 when nothing tells.

@@ -20,10 +20,11 @@ type Point struct {
 	Role    Role
 }
 
-// Cluster groups sets, each of distinct elements and standing for weights[i] identical ones. Sets
-// are neighbours up to distance eps, which must be less than 1, and a core point has minPoints
-// neighbours, itself included. A border point joins its nearest core point. Empty sets are noise.
-func Cluster[T comparable](sets [][]T, weights []float64, eps float64, minPoints int) []Point {
+// Cluster groups sets, each of distinct elements numbered from 0 and standing for weights[i]
+// identical sets. Sets are neighbours up to distance eps, which must be less than 1, and a core
+// point has minPoints neighbours, itself included. A border point joins its nearest core point.
+// Empty sets are noise.
+func Cluster(sets [][]int32, weights []float64, eps float64, minPoints int) []Point {
 	f := finder{eps: eps}
 	f.sets, f.elements = rarestFirst(sets)
 	core := f.cores(weights, float64(minPoints))

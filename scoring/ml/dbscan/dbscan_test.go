@@ -8,8 +8,8 @@ import (
 	"pgregory.net/rapid"
 )
 
-func referenceDistance(a, b []int) float64 {
-	inA, inB, union := map[int]bool{}, map[int]bool{}, map[int]bool{}
+func referenceDistance(a, b []int32) float64 {
+	inA, inB, union := map[int32]bool{}, map[int32]bool{}, map[int32]bool{}
 	for _, element := range a {
 		inA[element], union[element] = true, true
 	}
@@ -30,7 +30,7 @@ func TestPublishedSimilarity(t *testing.T) {
 
 // reference returns each point's core neighbours, and for core points the lowest core point that
 // they reach, by comparing all pairs.
-func reference(sets [][]int, weights []float64, eps float64, minPoints int) (coreNeighbors [][]int, lowest map[int]int) {
+func reference(sets [][]int32, weights []float64, eps float64, minPoints int) (coreNeighbors [][]int, lowest map[int]int) {
 	coreNeighbors, lowest = make([][]int, len(sets)), map[int]int{}
 	for a := range sets {
 		var neighbors []int
@@ -59,7 +59,7 @@ func reference(sets [][]int, weights []float64, eps float64, minPoints int) (cor
 
 func TestClusterEqualsTheReference(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		sets := rapid.SliceOfN(rapid.SliceOfNDistinct(rapid.IntRange(0, 14), 0, 10, rapid.ID), 0, 40).Draw(t, "sets")
+		sets := rapid.SliceOfN(rapid.SliceOfNDistinct(rapid.Int32Range(0, 14), 0, 10, rapid.ID), 0, 40).Draw(t, "sets")
 		for _, set := range sets {
 			slices.Sort(set)
 		}

@@ -1,13 +1,14 @@
 package dbscan
 
 import (
-	"cmp"
 	"math"
 	"slices"
+
+	"malrisk/scoring/ml/parallel"
 )
 
 // Distance is the Jaccard distance between two sorted sets, and 1 when both are empty.
-func Distance[T cmp.Ordered](a, b []T) float64 {
+func Distance(a, b []int32) float64 {
 	shared := 0
 	for i, j := 0, 0; i < len(a) && j < len(b); {
 		switch {
@@ -31,35 +32,36 @@ func Jaccard(shared, a, b int) float64 {
 }
 
 // rarestFirst renumbers the elements, rarest lowest, and sorts each set. It also returns how many
-// elements there are.
-func rarestFirst[T comparable](sets [][]T) ([][]int32, int) {
-	numbers, renumbered := map[T]int32{}, make([][]int32, len(sets))
-	var counts []int
-	var order []int32
-	for i, set := range sets {
-		renumbered[i] = make([]int32, len(set))
-		for j, element := range set {
-			number, known := numbers[element]
-			if !known {
-				number = int32(len(counts))
-				numbers[element], counts, order = number, append(counts, 0), append(order, number)
-			}
-			renumbered[i][j] = number
-			counts[number]++
+// numbers there are.
+func rarestFirst(sets [][]int32) ([][]int32, int) {
+	var counts []int32
+	for _, set := range sets {
+		for _, element := range set {
+			counts = append(counts, make([]int32, max(0, int(element)+1-len(counts)))...)
+			counts[element]++
 		}
 	}
-	slices.SortFunc(order, func(a, b int32) int { return counts[a] - counts[b] })
-	ranks := make([]int32, len(order))
-	for rank, number := range order {
-		ranks[number] = int32(rank)
+	// A counting sort: next has the next free rank for an element with each count.
+	next := make([]int32, len(sets)+2)
+	for _, count := range counts {
+		next[count+1]++
 	}
-	for _, set := range renumbered {
-		for j, number := range set {
-			set[j] = ranks[number]
+	for count := range len(sets) {
+		next[count+1] += next[count]
+	}
+	ranks := make([]int32, len(counts))
+	for element, count := range counts {
+		ranks[element] = next[count]
+		next[count]++
+	}
+	return parallel.Map(sets, func(set []int32) []int32 {
+		ranked := make([]int32, len(set))
+		for i, element := range set {
+			ranked[i] = ranks[element]
 		}
-		slices.Sort(set)
-	}
-	return renumbered, len(counts)
+		slices.Sort(ranked)
+		return ranked
+	}), len(counts)
 }
 
 // finder lists close pairs of sets by prefix filtering (Xiao and others, 2008): two close sets must
