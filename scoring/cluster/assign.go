@@ -6,8 +6,8 @@ import (
 )
 
 // gauge visits references, by their places and in no fixed order, with their distances to an item.
-// It may leave out those at distance 1.
-type gauge func(item *Item, visit func(reference int, distance float64))
+// Those at limit or farther may be left out, or given limit as their distance.
+type gauge func(item *Item, limit float64, visit func(reference int, distance float64))
 
 func (m *Model) gauge(references []Item) gauge {
 	if m.By == Network {
@@ -59,7 +59,7 @@ func (a *Assigner) Assign(item Item) Assignment {
 // nearest returns the place of the nearest cluster, the first on a tie, or -1 when none is near.
 func (a *Assigner) nearest(item *Item) (place int, least float64) {
 	place, least = -1, 1
-	a.gauge(item, func(reference int, distance float64) {
+	a.gauge(item, a.model.Settings.Radius, func(reference int, distance float64) {
 		if owner := a.owners[reference]; distance < least || distance == least && owner < place {
 			place, least = owner, distance
 		}
@@ -85,7 +85,7 @@ func Neighbors(by By, query Item, items []Item, settings Settings, count int) ([
 		return nil, err
 	}
 	var neighbors []Neighbor
-	m.gauge(others)(&query, func(i int, distance float64) {
+	m.gauge(others)(&query, 1, func(i int, distance float64) {
 		if distance < 1 {
 			neighbors = append(neighbors, Neighbor{others[i], distance})
 		}

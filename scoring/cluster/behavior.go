@@ -97,7 +97,7 @@ func (a *alphabet) similarTogether(points []point[editdist.Sequence]) []point[ed
 func (m *Model) behaviorGauge(references []Item) gauge {
 	a := newAlphabet(m.Frequencies, m.Settings.Costs)
 	sequences := parallel.Map(references, func(item Item) editdist.Sequence { return a.sequence(item.Symbols) })
-	return func(item *Item, visit func(int, float64)) {
+	return func(item *Item, limit float64, visit func(int, float64)) {
 		ruler := a.rulers.Get().(*editdist.Ruler)
 		defer a.rulers.Put(ruler)
 		target := a.sequence(item.Symbols)
@@ -106,7 +106,7 @@ func (m *Model) behaviorGauge(references []Item) gauge {
 		}
 		for i, source := range sequences {
 			ruler.From(source)
-			visit(i, ruler.Relative(target, 1))
+			visit(i, ruler.Relative(target, limit))
 		}
 	}
 }

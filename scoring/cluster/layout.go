@@ -49,7 +49,7 @@ func (m *Model) medoidDistances(clusters []Cluster) *mat.SymDense {
 	}
 	distances, measure := mat.NewSymDense(n, slices.Repeat([]float64{1}, n*n)), m.gauge(medoids)
 	for i := range medoids {
-		measure(&medoids[i], func(j int, distance float64) { distances.SetSym(i, j, distance) })
+		measure(&medoids[i], 1, func(j int, distance float64) { distances.SetSym(i, j, distance) })
 		distances.SetSym(i, i, 0)
 	}
 	return distances

@@ -106,7 +106,7 @@ func (m *Model) networkGauge(references []Item) gauge {
 			sizes[i]++
 		}
 	}
-	return func(item *Item, visit func(int, float64)) {
+	return func(item *Item, _ float64, visit func(int, float64)) {
 		set, shared := m.Linking(item.Indicators), map[int]int{}
 		for _, text := range set {
 			for _, holder := range holders[text] {
