@@ -69,3 +69,11 @@ func (p Period) String() string {
 	}
 	return p.Start.Format(time.DateOnly)
 }
+
+// Month names the UTC month of t as index partitions do, and is empty for the zero time.
+func Month(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format("2006.01")
+}

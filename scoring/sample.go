@@ -69,7 +69,9 @@ type Run struct {
 	Task    string    `json:"task,omitempty"`
 	Started time.Time `json:"started,omitzero"`
 	Ended   time.Time `json:"ended,omitzero"`
-	Guest   Guest     `json:"guest,omitzero"`
+	// Month is that of the start as the report writes it, which no zone setting can move.
+	Month string `json:"month,omitempty"`
+	Guest Guest  `json:"guest,omitzero"`
 	// Score is the sandbox's own verdict, on its own scale.
 	Score *float64 `json:"score,omitempty"`
 	// Failure is the first error that the sandbox reported.

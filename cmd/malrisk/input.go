@@ -42,13 +42,18 @@ func readSamples[T any](ctx context.Context, a *app, reader *sandbox.Reader, pat
 	return slices.Concat(byFile...), err
 }
 
+func profileFlag(command *cobra.Command) {
+	command.Flags().String("profile", "", "priors: default, paper or a `FILE`")
+	overrides(command.Flags(), "profile", "scoring.profile")
+}
+
 // scoringFlags adds the flags that choose the judgements.
 func scoringFlags(command *cobra.Command) {
+	profileFlag(command)
 	flags := command.Flags()
-	flags.String("profile", "", "priors: default, paper or a `FILE`")
 	flags.StringArray("rules", nil, "your own rule `FILE` or folder; may be repeated")
 	flags.String("allowlist", "", "`FILE` of hashes that always score 0")
-	for _, name := range []string{"profile", "rules", "allowlist"} {
+	for _, name := range []string{"rules", "allowlist"} {
 		overrides(flags, name, "scoring."+name)
 	}
 }

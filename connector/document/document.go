@@ -2,7 +2,10 @@
 // Each has a template of the same name in mappings/.
 package document
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Format is the version of every document's shape.
 const Format = 1
@@ -59,3 +62,12 @@ type Source struct {
 	ID      string `json:"id,omitempty"`
 	Routing string `json:"routing,omitempty"`
 }
+
+// Document is any of the documents.
+type Document interface{ Head() *Header }
+
+// Head makes each type that embeds a Header a Document.
+func (h *Header) Head() *Header { return h }
+
+// Index is the kind of index that the document belongs in.
+func (h *Header) Index() string { return strings.TrimPrefix(h.Event.Dataset, "malrisk.") }

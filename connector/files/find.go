@@ -25,7 +25,7 @@ func Find(paths, endings []string, fail func(error)) (found []File) {
 		case err != nil:
 			fail(Wrap(path, cause(err)))
 		case !info.IsDir():
-			found = append(found, File{path, info.Size()})
+			found = append(found, File{path, info.Size(), info.ModTime()})
 		default:
 			inside := Walk(path, endings, fail)
 			if len(inside) == 0 {
@@ -103,5 +103,5 @@ func regular(path string, fail func(error)) []File {
 	if !info.Mode().IsRegular() {
 		return nil
 	}
-	return []File{{path, info.Size()}}
+	return []File{{path, info.Size(), info.ModTime()}}
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"time"
 
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
@@ -25,7 +26,8 @@ var gzipMagic = []byte{0x1f, 0x8b}
 type File struct {
 	Path string
 	// Size is the size on disk, before unpacking.
-	Size int64
+	Size    int64
+	Changed time.Time
 }
 
 // Read calls read with the file's text: unpacked if it is gzip, and as UTF-8 without a byte-order mark.

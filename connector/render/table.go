@@ -43,7 +43,7 @@ func (r Results[T]) printTable(out Output) error {
 	spare := out.Width
 	for c, column := range columns {
 		configs[c].Number = c + 1
-		rows[0] = append(rows[0], out.Paint(text.Colors{text.Bold}, strings.ToUpper(strings.ReplaceAll(column.Name, "_", " "))))
+		rows[0] = append(rows[0], out.Paint(bold, strings.ToUpper(strings.ReplaceAll(column.Name, "_", " "))))
 		widest := len(column.Name)
 		for i, row := range r.Rows {
 			value := column.Value(row)

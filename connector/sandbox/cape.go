@@ -12,12 +12,17 @@ var cape = format{
 	sections: map[string]section{
 		"detections": (*Report).readDetections,
 		"ttps":       (*Report).readTechniques,
-		"CAPE":       func(_ *Report, d *jx.Decoder) error { return d.Skip() },
+		"CAPE":       noted,
+		// A chunk of calls has this.
+		"pid": noted,
 	},
 	recognises: func(r *Report) bool {
 		return isAnalysis(r) && (r.seen["CAPE"] || r.seen["detections"] || strings.Contains(r.sample.Run.Version, "CAPE"))
 	},
 }
+
+// noted is the section whose presence is all that matters.
+func noted(_ *Report, d *jx.Decoder) error { return d.Skip() }
 
 // readDetections reads a family's name, or a list of {"family": name}.
 func (r *Report) readDetections(d *jx.Decoder) error {

@@ -20,7 +20,8 @@ var linePerDocument = regexp.MustCompile(`(?i)\.(ndjson|jsonl)(\.gz)?$`)
 // them, or one a line. What cannot be read goes to fail, with the file's name.
 func (r *Reader) ReadFile(path string, take func(*scoring.Sample), fail func(error)) {
 	found := 0
-	file := fileReader{reader: r, stream: newStream(nil)}
+	file := fileReader{reader: r, stream: streams.Get().(*stream)}
+	defer streams.Put(file.stream)
 	file.take = func(sample *scoring.Sample) { found++; take(sample) }
 	failAt := func(place string) func(error) {
 		return func(err error) { found++; fail(files.Wrap(path+place, err)) }

@@ -3,6 +3,7 @@ package sandbox
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/go-faster/jx"
 )
@@ -34,3 +35,7 @@ func init() {
 
 // ErrNotReport is returned for well-formed JSON of no known format.
 var ErrNotReport = errors.New("not a sandbox report or a trace")
+
+// ErrPartOfReport is the ErrNotReport of a document that a sandbox indexes beside a report, such
+// as a chunk of its calls.
+var ErrPartOfReport = fmt.Errorf("a part of a report, %w", ErrNotReport)

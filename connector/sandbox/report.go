@@ -53,7 +53,9 @@ var errTooLarge = errors.New("larger than the limit of 2 GiB")
 
 // Read reads one JSON document.
 func (r *Reader) Read(document io.Reader) (*Report, error) {
-	stream := newStream(document)
+	stream := streams.Get().(*stream)
+	defer streams.Put(stream)
+	stream.reset(document)
 	return r.next(stream)
 }
 
@@ -65,6 +67,8 @@ func (r *Reader) next(stream *stream) (*Report, error) {
 	}
 	found := slices.IndexFunc(formats, func(f format) bool { return f.recognises(report) })
 	switch {
+	case found < 0 && (report.seen["pid"] && report.seen["calls"] || report.Indexing.Time != "" && !report.seen["info"] && !report.seen["target"]):
+		return nil, ErrPartOfReport
 	case found < 0:
 		return nil, ErrNotReport
 	case formats[found].name == antivirusScan.name && !r.Scans:
@@ -110,8 +114,9 @@ func (r *Report) Digest() *scoring.Sample {
 	sample.Run.Sandbox = r.format
 	sample.Run.Started, sample.Run.Ended = parseTime(r.started, r.reader.Zone), parseTime(r.ended, r.reader.Zone)
 	// The start enters the id as written, read as UTC: correcting the zone must not make a second analysis.
-	started := strconv.FormatInt(parseTime(r.started, time.UTC).Unix(), 10)
-	sample.ID = scoring.ID(sample.Run.Task, started, sample.Subject())
+	written := parseTime(cmp.Or(r.started, r.ended), time.UTC)
+	sample.ID = scoring.ID(sample.Run.Task, strconv.FormatInt(written.Unix(), 10), sample.Subject())
+	sample.Run.Month = scoring.Month(written)
 	for i := range sample.Signatures {
 		signature := &sample.Signatures[i]
 		signature.Techniques = scoring.Distinct(append(signature.Techniques, r.techniques[signature.Name]...))

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/go-faster/jx"
 )
@@ -18,12 +19,12 @@ type stream struct {
 	ended   bool
 }
 
-func newStream(source io.Reader) *stream {
+// streams are reused for their buffers, which are larger than many reports.
+var streams = sync.Pool{New: func() any {
 	s := &stream{}
 	s.decoder = jx.Decode(s, decoderBuffer)
-	s.reset(source)
 	return s
-}
+}}
 
 func (s *stream) reset(source io.Reader) {
 	*s = stream{decoder: s.decoder, source: source, left: maxDocumentSize}

@@ -99,3 +99,9 @@ func (m *Model) MaxConsistencyIndex() float64 {
 	}
 	return worst
 }
+
+// PeriodModel is the model that scores a period.
+type PeriodModel struct {
+	Period scoring.Period
+	Model  *Model
+}

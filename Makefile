@@ -1,0 +1,13 @@
+GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+
+.PHONY: build test lint
+
+build:
+	CGO_ENABLED=0 go build -o malrisk ./cmd/malrisk
+
+test:
+	scripts/with-engine go test -count=1 -timeout 40m ./...
+
+lint:
+	go vet ./...
+	$(GOLANGCI_LINT) run --timeout 20m ./...

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"malrisk/connector"
+)
+
+func init() { commands = append(commands, (*app).backfillCommand) }
+
+func (a *app) backfillCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "backfill --from TIME --to TIME",
+		Short: "Score history again, without raising alerts",
+		Long: `Rescore the analyses that started from --from up to, but not including, --to. Use it after changing
+rules, the profile, the allowlist or the pinned model, which otherwise affect new work only.
+
+After a rule edit each report is read again where it is still there; otherwise its digest serves.
+
+` + momentHelp,
+		Example: "  malrisk backfill --from 30d --to now",
+		Args:    cobra.NoArgs,
+	}
+	var from, to moment
+	command.Flags().Var(&from, "from", "the start of the span")
+	command.Flags().Var(&to, "to", "the end of the span")
+	reread := command.Flags().Bool("reread", false, "read every report again, as is needed after changing reports.time_zone")
+	cobra.CheckErr(command.MarkFlagRequired("from"))
+	cobra.CheckErr(command.MarkFlagRequired("to"))
+	scoringFlags(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		if !from.Before(to.Time) {
+			return usagef("--from must be before --to")
+		}
+		c, err := a.connect()
+		if err != nil {
+			return err
+		}
+		return c.Backfill(command.Context(), connector.Backfill{From: from.Time, To: to.Time, Reread: *reread})
+	}
+	return command
+}

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"malrisk/connector"
+	"malrisk/connector/document"
+	"malrisk/connector/render"
+)
+
+func init() { commands = append(commands, (*app).demoCommand) }
+
+func (a *app) demoCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "demo",
+		Short: "Run the whole pipeline on made-up data",
+		Long: `Make up six weeks of sandbox reports that end now, learn a model for each week and score them.
+No server is needed.
+
+--load puts the same data through the configured cluster, in PREFIX-demo-* indices that real runs and
+rules never read. --unload deletes those indices.`,
+		Example: "  malrisk demo\n  malrisk demo --format html --output demo.html\n  malrisk demo --load",
+		Args:    cobra.NoArgs,
+	}
+	load := command.Flags().Bool("load", false, "put the demo's data through the cluster")
+	unload := command.Flags().Bool("unload", false, "delete the demo's indices from the cluster")
+	command.MarkFlagsMutuallyExclusive("load", "unload")
+	scoringFlags(command)
+	out := a.outputFlags(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		if *load || *unload {
+			return a.demoOnCluster(command.Context(), *load)
+		}
+		return a.demoInMemory(out)
+	}
+	return command
+}
+
+func (a *app) demoInMemory(out *output) error {
+	scorer, err := connector.NewScorer(a.settings)
+	if err != nil {
+		return err
+	}
+	analyses, err := scorer.ReadExample(connector.ExampleSpan(time.Now()))
+	if err != nil {
+		return err
+	}
+	results, models, err := scorer.ScoreHistory(analyses, a.settings.Learning)
+	if err != nil {
+		return err
+	}
+	document.Rank(results)
+	return out.print(render.Demo(results, models))
+}
+
+func (a *app) demoOnCluster(ctx context.Context, load bool) error {
+	example, err := connector.NewExample(*a.settings, a.log)
+	if err != nil {
+		return err
+	}
+	example.Runner.Progress = a.progress
+	if !load {
+		return example.Unload(ctx)
+	}
+	if err = example.Load(ctx, connector.ExampleSpan(time.Now())); err == nil {
+		a.note("The demo's results are in %s. \"malrisk demo --unload\" deletes them.", example.Store.Alias("samples"))
+	}
+	return err
+}

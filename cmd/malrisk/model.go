@@ -1,0 +1,168 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"malrisk/connector"
+	"malrisk/connector/config"
+	"malrisk/connector/render"
+	"malrisk/scoring/risk"
+)
+
+func init() { commands = append(commands, (*app).modelCommand) }
+
+const modelHelp = `A MODEL is a model file, or one in the cluster: its id or the start of it, its period (2026-W10),
+"current" or "previous". "priors" is the profile before any learning.`
+
+func (a *app) modelCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "model",
+		Short: "Inspect, compare and roll back models",
+		Long:  "Inspect, compare and roll back models.\n\n" + modelHelp,
+		Args:  cobra.NoArgs,
+		RunE:  func(*cobra.Command, []string) error { return usagef("say what to do: list, show, diff, pin or unpin") },
+	}
+	command.AddCommand(a.modelListCommand(), a.modelShowCommand(), a.modelDiffCommand(), a.modelPinCommand(), a.modelUnpinCommand())
+	return command
+}
+
+func (a *app) findModel(command *cobra.Command, name string) (*risk.Model, error) {
+	if name == "priors" {
+		profile, err := config.LoadProfile(a.settings.Scoring.Profile)
+		if err != nil {
+			return nil, err
+		}
+		return profile.Learn(nil)
+	}
+	if _, err := os.Stat(name); err == nil || !a.hasCluster() && name != connector.CurrentModel && name != connector.PreviousModel {
+		return config.LoadModel(name)
+	}
+	c, err := a.connect()
+	if err != nil {
+		return nil, err
+	}
+	return c.FindModel(command.Context(), name)
+}
+
+var listedColumns = []render.Column[connector.Listed]{
+	{Name: "period", Value: func(l connector.Listed) any { return l.Period }},
+	{Name: "id", Value: func(l connector.Listed) any { return l.ID }},
+	{Name: "profile", Value: func(l connector.Listed) any { return l.Profile }},
+	{Name: "samples", Value: func(l connector.Listed) any { return l.Samples }},
+	{Name: "consistency_index", Value: func(l connector.Listed) any { return l.ConsistencyIndex }, Digits: 4},
+	{Name: "drift", Value: func(l connector.Listed) any { return l.Drift }, Digits: 4},
+	{Name: "pinned", Value: func(l connector.Listed) any { return map[bool]string{true: "yes"}[l.Pinned] }},
+}
+
+func (a *app) modelListCommand() *cobra.Command {
+	command := &cobra.Command{Use: "list", Short: "List the cluster's models by period", Args: cobra.NoArgs}
+	out := a.outputFlags(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		c, err := a.connect()
+		if err != nil {
+			return err
+		}
+		listed, err := c.Models(command.Context())
+		if err != nil {
+			return err
+		}
+		return out.print(render.Results[connector.Listed]{Title: "Models", Rows: listed, Columns: listedColumns})
+	}
+	return command
+}
+
+func (a *app) modelShowCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "show [MODEL]",
+		Short: "Show a model's weights and consistency",
+		Long: `Show a model's weights and consistency. With no MODEL it is the cluster's current one, or the
+profile's priors if --profile is given or no cluster is set. The JSON is a model file.
+
+` + modelHelp,
+		Example: "  malrisk model show --profile paper\n  malrisk model show 2026-W10 --format json --output model.json",
+		Args:    cobra.MaximumNArgs(1),
+	}
+	profileFlag(command)
+	out := a.outputFlags(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		if command.Flags().Changed("profile") || !a.hasCluster() {
+			args = append(args, "priors")
+		}
+		model, err := a.findModel(command, append(args, connector.CurrentModel)[0])
+		if err != nil {
+			return err
+		}
+		return out.print(render.Model(model))
+	}
+	return command
+}
+
+func (a *app) modelDiffCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "diff [MODEL [MODEL]]",
+		Short:   "Show how the weights moved between two models",
+		Long:    "Show how the weights moved from the first model (default: previous) to the second (default: current).\n\n" + modelHelp,
+		Example: "  malrisk model diff\n  malrisk model diff priors model.json",
+		Args:    cobra.MaximumNArgs(2),
+	}
+	profileFlag(command)
+	out := a.outputFlags(command)
+	command.RunE = func(command *cobra.Command, args []string) error {
+		names := []string{connector.PreviousModel, connector.CurrentModel}
+		copy(names, args)
+		from, err := a.findModel(command, names[0])
+		if err != nil {
+			return err
+		}
+		to, err := a.findModel(command, names[1])
+		if err != nil {
+			return err
+		}
+		return out.print(render.Changes(from, to))
+	}
+	return command
+}
+
+func (a *app) modelPinCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "pin MODEL",
+		Short:   "Score all new work by one model",
+		Long:    "Score all new work by one model, until \"model unpin\". Results already written change only by \"backfill\".\n\n" + modelHelp,
+		Example: "  malrisk model pin previous",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			c, err := a.connect()
+			if err != nil {
+				return err
+			}
+			model, err := a.findModel(command, args[0])
+			if err != nil {
+				return err
+			}
+			if err = c.Pin(command.Context(), model); err == nil {
+				a.note("Model %s is pinned.", model.ID)
+			}
+			return err
+		},
+	}
+}
+
+func (a *app) modelUnpinCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "unpin",
+		Short: "Score new work by each period's own model again",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			c, err := a.connect()
+			if err != nil {
+				return err
+			}
+			if err = c.Unpin(command.Context()); err == nil {
+				a.note("No model is pinned now.")
+			}
+			return err
+		},
+	}
+}

@@ -1,0 +1,33 @@
+package main
+
+import "github.com/spf13/cobra"
+
+func init() { commands = append(commands, (*app).runCommand) }
+
+func (a *app) runCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "run",
+		Short: "Run the connector: collect, retrain and score on schedules",
+		Long: `Read new reports from the sandbox's indices, learn a model for each period, and index results and
+findings. The sandbox's indices are only read; malrisk's templates are installed when absent.
+
+It catches up at start, then follows schedule.score and schedule.retrain until SIGTERM or Ctrl-C.
+Several connectors may share a cluster: they take turns at each job.`,
+		Example: `  MALRISK_ELASTICSEARCH_URL=https://elastic.example.org:9200 malrisk run
+  malrisk run --once --config /etc/malrisk/malrisk.yaml`,
+		Args: cobra.NoArgs,
+	}
+	once := command.Flags().Bool("once", false, "run every job once and exit")
+	scoringFlags(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		c, err := a.connect()
+		if err != nil {
+			return err
+		}
+		if *once {
+			return c.RunOnce(command.Context())
+		}
+		return c.Serve(command.Context())
+	}
+	return command
+}

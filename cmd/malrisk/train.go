@@ -1,0 +1,92 @@
+package main
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"malrisk/connector"
+	"malrisk/connector/document"
+	"malrisk/connector/render"
+	"malrisk/scoring"
+	"malrisk/scoring/risk"
+)
+
+func init() { commands = append(commands, (*app).trainCommand) }
+
+func (a *app) trainCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "train [PATH...]",
+		Short: "Learn a model from files or from the cluster",
+		Long: `Learn a model from the reports and labelled traces at the paths, or else from the digests in the
+cluster. --output writes a model file, for "score --model" or "model pin".
+
+A model learnt from the cluster is stored there, and scores nothing until it is pinned. The
+connector learns each period's model without this command.
+
+` + momentHelp,
+		Example: `  malrisk train --output model.json reports/
+  malrisk train --from 90d`,
+	}
+	var from, to moment
+	command.Flags().Var(&from, "from", "in the cluster, the first start time (default: learning.history periods before this one)")
+	command.Flags().Var(&to, "to", "in the cluster, the end of the span (default: now)")
+	scoringFlags(command)
+	out := a.outputFlags(command)
+	command.RunE = func(command *cobra.Command, paths []string) (err error) {
+		var model *risk.Model
+		switch {
+		case len(paths) == 0:
+			model, err = a.trainOnCluster(command, from.Time, to.Time)
+		case !from.IsZero() || !to.IsZero():
+			err = usagef("--from and --to apply to the cluster, not to files")
+		default:
+			model, err = a.trainOnFiles(command, paths)
+		}
+		if err != nil {
+			return err
+		}
+		if out.path != "" && !command.Flags().Changed("format") {
+			out.format = render.JSON
+			defer a.note("Model %s was learnt from %d samples.", model.ID, model.Categories.Samples)
+		}
+		return out.print(render.Model(model))
+	}
+	return command
+}
+
+func (a *app) trainOnFiles(command *cobra.Command, paths []string) (*risk.Model, error) {
+	scorer, err := connector.NewScorer(a.settings)
+	if err != nil {
+		return nil, err
+	}
+	lessons, err := readSamples(command.Context(), a, scorer.Reader, paths, func(sample *scoring.Sample, _ document.Source) []risk.Observation {
+		if !scorer.Teaches(sample) {
+			return nil
+		}
+		return []risk.Observation{scorer.Profile.Observe(sample)}
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(lessons) == 0 {
+		return nil, errors.New("there is nothing to learn from")
+	}
+	return scorer.Profile.Learn(slices.Concat(lessons...))
+}
+
+func (a *app) trainOnCluster(command *cobra.Command, from, to time.Time) (*risk.Model, error) {
+	c, err := a.connect()
+	if err != nil {
+		return nil, err
+	}
+	if to.IsZero() {
+		to = time.Now()
+	}
+	if learning := a.settings.Learning; from.IsZero() {
+		from = learning.Period.PeriodOf(to).Add(-learning.History).Start
+	}
+	return c.Train(command.Context(), from, to)
+}

@@ -1,0 +1,148 @@
+package connector
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"malrisk/connector/document"
+	"malrisk/connector/elastic"
+	"malrisk/connector/job"
+	"malrisk/connector/source"
+	"malrisk/connector/store"
+	"malrisk/scoring"
+)
+
+// Backfill is a span of history to compute again.
+type Backfill struct {
+	From, To time.Time
+	// Reread reads every report again, not only those that other rules digested.
+	Reread bool
+}
+
+// Backfill rescores the analyses that started in the span. The findings that it writes are silent.
+func (c *Connector) Backfill(ctx context.Context, span Backfill) error {
+	return c.round(ctx, c.collectingJobs(), []job.Job{{Name: "backfill", Needs: []string{"collect"}, Run: func(ctx context.Context, tally *job.Tally) error {
+		return c.backfill(ctx, span, tally)
+	}}})
+}
+
+type backfillRun struct {
+	*scoringRun
+	Backfill
+	source *source.Source
+	// queued are the analyses of the page in hand that the score job has yet to see. It is for
+	// that job to say whether their findings are silent.
+	queued map[string]bool
+}
+
+func (c *Connector) backfill(ctx context.Context, span Backfill, tally *job.Tally) (err error) {
+	run := &backfillRun{Backfill: span}
+	run.scoringRun, err = c.newScoring(ctx, tally, func(result *document.Sample) *document.Finding {
+		if run.queued[result.Event.ID] {
+			return nil
+		}
+		return document.NewFinding(result, true)
+	})
+	if err != nil {
+		return err
+	}
+	if run.source, err = source.Open(ctx, c.Store.Client, c.Reader, c.settings.Reports.Indices); err != nil {
+		return err
+	}
+	if err := c.Store.Refresh(ctx, "digests"); err != nil {
+		return err
+	}
+	query := elastic.During(span.From, span.To)
+	total, err := c.Store.Client.Count(ctx, []string{c.Store.Alias("digests")}, query)
+	if err != nil {
+		return err
+	}
+	tally.Expect(total)
+	// A small page, since its reports may have to be read within the scroll's life.
+	search := elastic.Object{"size": 50, "query": query, "seq_no_primary_term": true, "sort": []string{"@timestamp", "event.id"}}
+	err = store.Scan(ctx, c.Store, "digests", search, func(page []store.Stored[document.Digest]) error {
+		if err := run.renew(ctx, page); err != nil {
+			return err
+		}
+		// Taking turns with the score job keeps an older digest's result from landing on a newer one's.
+		return c.Store.WithLease(ctx, "score", func(ctx context.Context) error { return run.rescore(ctx, page) })
+	})
+	return cmp.Or(err, c.Store.Refresh(ctx, "digests", "samples", "findings"))
+}
+
+func (r *backfillRun) rescore(ctx context.Context, page []store.Stored[document.Digest]) error {
+	digests, marks := make([]elastic.Ref, len(page)), make([]elastic.Ref, len(page))
+	for i, stored := range page {
+		digests[i], marks[i] = stored.Ref, r.Store.Ref("queue", "", stored.ID)
+	}
+	queued, err := r.Store.Client.Get(ctx, marks)
+	if err != nil {
+		return err
+	}
+	r.queued = map[string]bool{}
+	for _, mark := range queued {
+		r.queued[mark.ID] = mark.Found
+	}
+	_, err = r.scoreDigests(ctx, digests)
+	return err
+}
+
+// renew brings the page's digests up to the present rules.
+func (r *backfillRun) renew(ctx context.Context, page []store.Stored[document.Digest]) error {
+	renewed := make([]*document.Digest, len(page))
+	err := r.inParallel(ctx, len(page), func(ctx context.Context, i int) (err error) {
+		if sample := page[i].Doc.Sample(); r.Reread || sample.Incomplete || sample.Evidence.Rules != r.Reader.Rules.Version() {
+			renewed[i], err = r.renewed(ctx, page[i].Doc)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	var writes []*elastic.Write
+	for i, digest := range renewed {
+		if digest != nil {
+			// If the collect job has replaced the digest since, its version stands.
+			writes = append(writes, &elastic.Write{Action: elastic.Index, Ref: page[i].Ref, If: page[i].Version, Document: digest})
+		}
+	}
+	_, err = r.Store.Write(ctx, writes)
+	return err
+}
+
+// renewed reads the report again where it is still there, and otherwise works from the digest's facts.
+func (r *backfillRun) renewed(ctx context.Context, stored *document.Digest) (fresh *document.Digest, err error) {
+	from := stored.Malrisk.Source
+	switch {
+	case from.Index != "":
+		reading, err := r.source.Read(ctx, refOf(from))
+		if err != nil {
+			return nil, fmt.Errorf("%s/%s: %w", from.Index, from.ID, err)
+		}
+		fresh = reading.Digest
+	// A file of traces holds thousands, and little that their digests lack.
+	case stored.Sample().Target.TraceID == "" && from.Path != "":
+		r.Reader.ReadFile(from.Path, func(sample *scoring.Sample) {
+			if sample.ID == stored.Event.ID {
+				fresh = document.NewDigest(sample, from)
+			}
+		}, func(error) {})
+	}
+	// Calls that were deleted before their report must not be lost from the digest too.
+	if fresh != nil && fresh.Event.ID == stored.Event.ID && fresh.Supersedes(stored) && fresh.Malrisk.Calls >= stored.Malrisk.Calls {
+		return fresh, nil
+	}
+	sample, err := stored.Unpack()
+	if err != nil {
+		return nil, err
+	}
+	if sample.Evidence.Rules == r.Reader.Rules.Version() {
+		return nil, nil
+	}
+	sample.Evidence = r.Reader.Rules.Replay(sample)
+	fresh = document.NewDigest(sample, from)
+	fresh.Timestamp, fresh.Malrisk.Revision = stored.Timestamp, stored.Malrisk.Revision
+	return fresh, nil
+}

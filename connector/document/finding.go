@@ -1,0 +1,52 @@
+package document
+
+import "malrisk/scoring"
+
+// Finding is what alert rules read. Its id is its subject and level, so it can be raised only once.
+type Finding struct {
+	Header
+	Target
+	Host    Host        `json:"host,omitzero"`
+	Threat  Threat      `json:"threat,omitzero"`
+	Malrisk FindingInfo `json:"malrisk"`
+}
+
+// Host is the ECS field set. It is never a sandbox guest.
+type Host struct {
+	Name string   `json:"name,omitempty"`
+	IP   []string `json:"ip,omitempty"`
+}
+
+// FindingInfo is what ECS has no field for.
+type FindingInfo struct {
+	Format int `json:"format"`
+	// ID is the subject: a hash, a host or a cluster.
+	ID       string        `json:"id"`
+	Level    scoring.Level `json:"level"`
+	Family   string        `json:"family,omitempty"`
+	Category struct {
+		Name string `json:"name"`
+	} `json:"category,omitzero"`
+	Finding Raised `json:"finding"`
+}
+
+// Raised says what a finding is about, and whether it may page anyone.
+type Raised struct {
+	Kind   string `json:"kind"`
+	Cause  string `json:"cause,omitempty"`
+	Silent bool   `json:"silent"`
+}
+
+// NewFinding returns the finding that a result's level amounts to.
+func NewFinding(result *Sample, silent bool) *Finding {
+	info, event := &result.Malrisk, &result.Event
+	finding := &Finding{
+		Header: NewHeader("findings", scoring.ID("sample", info.ID, string(info.Level)), result.Timestamp),
+		Target: result.Target, Threat: result.Threat,
+		Malrisk: FindingInfo{Format: Format, ID: info.ID, Level: info.Level, Family: info.Family, Finding: Raised{Kind: "sample", Silent: silent}},
+	}
+	finding.Malrisk.Category.Name = info.Category.Name
+	finding.Event.RiskScore, finding.Event.RiskScoreNorm, finding.Event.Severity = event.RiskScore, event.RiskScoreNorm, event.Severity
+	finding.Event.Reason, finding.Event.URL = event.Reason, event.URL
+	return finding
+}

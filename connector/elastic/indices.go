@@ -1,0 +1,121 @@
+package elastic
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/elastic/go-elasticsearch/v8/esapi"
+)
+
+// Indices returns the open indices that the patterns match, each with its UUID, or with its name
+// where the cluster does not tell.
+func (c *Client) Indices(ctx context.Context, patterns ...string) (map[string]string, error) {
+	uuids := map[string]string{}
+	if len(patterns) == 0 {
+		return uuids, nil
+	}
+	var answer map[string]struct {
+		Settings struct{ Index struct{ UUID string } }
+	}
+	err := c.doJSON(ctx, func() esapi.Request {
+		return esapi.IndicesGetSettingsRequest{
+			Index: patterns, ExpandWildcards: "open", IgnoreUnavailable: new(true), AllowNoIndices: new(true),
+		}
+	}, &answer)
+	if err != nil {
+		return nil, fmt.Errorf("listing %s: %w", strings.Join(patterns, ","), err)
+	}
+	for name, index := range answer {
+		uuids[name] = cmp.Or(index.Settings.Index.UUID, name)
+	}
+	return uuids, nil
+}
+
+// Refresh makes what was written to the indices searchable.
+func (c *Client) Refresh(ctx context.Context, indices ...string) error {
+	var answer struct {
+		Shards struct{ Failed int } `json:"_shards"`
+	}
+	err := c.doJSON(ctx, func() esapi.Request { return esapi.IndicesRefreshRequest{Index: indices} }, &answer)
+	if err == nil && answer.Shards.Failed > 0 {
+		err = ErrPartial
+	}
+	if err != nil {
+		return fmt.Errorf("refreshing %s: %w", strings.Join(indices, ","), err)
+	}
+	return nil
+}
+
+// CreateIndex creates an index unless it exists. body may be nil.
+func (c *Client) CreateIndex(ctx context.Context, name string, body Object) error {
+	err := c.doJSON(ctx, func() esapi.Request {
+		request := esapi.IndicesCreateRequest{Index: name}
+		if body != nil {
+			request.Body = jsonBody(body)
+		}
+		return request
+	}, nil)
+	if refusal, ok := errors.AsType[*Error](err); err == nil || ok && refusal.Type == "resource_already_exists_exception" {
+		return nil
+	}
+	return fmt.Errorf("creating %s: %w", name, err)
+}
+
+// DeleteIndex deletes one index, if it exists.
+func (c *Client) DeleteIndex(ctx context.Context, name string) error {
+	return unlessMissing(c.doJSON(ctx, func() esapi.Request { return esapi.IndicesDeleteRequest{Index: []string{name}} }, nil))
+}
+
+// PutMapping adds fields to the indices that match a pattern.
+func (c *Client) PutMapping(ctx context.Context, pattern string, mapping any) error {
+	return unlessMissing(c.doJSON(ctx, func() esapi.Request {
+		return esapi.IndicesPutMappingRequest{Index: []string{pattern}, Body: jsonBody(mapping)}
+	}, nil))
+}
+
+// TemplateMeta is what malrisk notes in its index templates.
+type TemplateMeta struct {
+	Format   int    `json:"format"`
+	Checksum string `json:"checksum"`
+}
+
+// Templates returns the notes in the index templates that match a pattern, by name.
+func (c *Client) Templates(ctx context.Context, pattern string) (map[string]TemplateMeta, error) {
+	var answer struct {
+		Templates []struct {
+			Name     string
+			Template struct {
+				Meta TemplateMeta `json:"_meta"`
+			} `json:"index_template"`
+		} `json:"index_templates"`
+	}
+	err := c.doJSON(ctx, func() esapi.Request { return esapi.IndicesGetIndexTemplateRequest{Name: pattern} }, &answer)
+	found := map[string]TemplateMeta{}
+	for _, template := range answer.Templates {
+		found[template.Name] = template.Template.Meta
+	}
+	return found, unlessMissing(err)
+}
+
+// PutTemplate creates or replaces an index template.
+func (c *Client) PutTemplate(ctx context.Context, name string, template any) error {
+	return c.doJSON(ctx, func() esapi.Request {
+		return esapi.IndicesPutIndexTemplateRequest{Name: name, Body: jsonBody(template)}
+	}, nil)
+}
+
+// DeleteTemplate deletes an index template, if it exists.
+func (c *Client) DeleteTemplate(ctx context.Context, name string) error {
+	return unlessMissing(c.doJSON(ctx, func() esapi.Request { return esapi.IndicesDeleteIndexTemplateRequest{Name: name} }, nil))
+}
+
+func unlessMissing(err error) error {
+	if HasStatus(err, http.StatusNotFound) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,143 @@
+// Package enginetest gives each test its own corner of the real engine that "make test" starts.
+package enginetest
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/json"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+)
+
+// Object is a JSON object.
+type Object = map[string]any
+
+// Engine is the engine as one test sees it.
+type Engine struct {
+	// URL is the engine's own, for setting up and inspecting.
+	URL string
+	// Proxy is the address to give to malrisk.
+	Proxy *Proxy
+	// Name starts every index and template of this test; they are deleted when it ends.
+	Name string
+	t    testing.TB
+}
+
+// New skips the test when there is no engine, except in CI.
+func New(t testing.TB) *Engine {
+	t.Helper()
+	url := strings.TrimRight(os.Getenv("MALRISK_TEST_ELASTICSEARCH_URL"), "/")
+	if url == "" && os.Getenv("CI") == "true" {
+		t.Fatal("CI must run the engine tests: use make test")
+	} else if url == "" {
+		t.Skip("there is no engine: use make test")
+	}
+	engine := &Engine{URL: url, Name: "t" + strings.ToLower(rand.Text()[:10]), t: t}
+	t.Cleanup(engine.clean)
+	engine.Proxy = newProxy(t, url)
+	return engine
+}
+
+// Prefix is the test's index.prefix.
+func (e *Engine) Prefix() string { return e.Name + "-out" }
+
+// Settings are the keys that point malrisk at this test's indices, with reports in NAME-cuckoo-*.
+func (e *Engine) Settings() map[string]any {
+	return map[string]any{"elasticsearch.url": e.Proxy.URL, "index.prefix": e.Prefix(), "reports.indices": e.Name + "-cuckoo-*"}
+}
+
+func (e *Engine) clean() {
+	// Elasticsearch refuses to delete by wildcard.
+	for name := range e.Do("GET", e.Name+"-*/_alias?expand_wildcards=all", nil) {
+		e.Do("DELETE", name, nil)
+	}
+	e.send("DELETE", "_index_template/"+e.Name+"-*", nil)
+}
+
+// Do sends a request straight to the engine, and fails the test unless it succeeds. The body is
+// bytes, or anything that encodes as JSON.
+func (e *Engine) Do(method, path string, body any) (answer Object) {
+	e.t.Helper()
+	status, content := e.send(method, path, body)
+	if err := json.Unmarshal(content, &answer); err != nil || status >= http.StatusMultipleChoices || answer["errors"] == true {
+		e.t.Fatalf("%s %s: %d %.2000s", method, path, status, content)
+	}
+	return answer
+}
+
+func (e *Engine) send(method, path string, body any) (status int, content []byte) {
+	e.t.Helper()
+	content, isRaw := body.([]byte)
+	if !isRaw && body != nil {
+		content = e.encode(body)
+	}
+	request, err := http.NewRequest(method, e.URL+"/"+path, bytes.NewReader(content)) //nolint:noctx // Cleaning up outlives the test's context.
+	e.check(err)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
+	e.check(err)
+	defer response.Body.Close()
+	content, err = io.ReadAll(response.Body)
+	e.check(err)
+	return response.StatusCode, content
+}
+
+func (e *Engine) check(err error) {
+	e.t.Helper()
+	if err != nil {
+		e.t.Fatal(err)
+	}
+}
+
+func (e *Engine) encode(value any) []byte {
+	content, err := json.Marshal(value)
+	e.check(err)
+	return content
+}
+
+// Doc is a document to be indexed; the engine chooses the id if it is empty.
+type Doc struct {
+	Index, ID string
+	Source    any
+}
+
+// Put indexes documents in order and refreshes, and returns their ids.
+func (e *Engine) Put(docs ...Doc) (ids []string) {
+	e.t.Helper()
+	if len(docs) == 0 {
+		return nil
+	}
+	var lines [][]byte
+	for _, doc := range docs {
+		target := Object{"_index": doc.Index}
+		if doc.ID != "" {
+			target["_id"] = doc.ID
+		}
+		lines = append(lines, e.encode(Object{"index": target}), e.encode(doc.Source))
+	}
+	for _, item := range e.Do("POST", "_bulk?refresh=true", append(bytes.Join(lines, []byte("\n")), '\n'))["items"].([]any) {
+		ids = append(ids, item.(Object)["index"].(Object)["_id"].(string))
+	}
+	return ids
+}
+
+// Stored is a document in one of malrisk's indices.
+type Stored[T any] struct {
+	ID      string `json:"_id"`
+	Version int    `json:"_version"`
+	Source  T      `json:"_source"`
+}
+
+// Read returns up to 10,000 documents of one kind of malrisk's indices, such as "samples", in the
+// order of @timestamp.
+func Read[T any](e *Engine, kind string) []Stored[T] {
+	e.t.Helper()
+	e.Do("POST", e.Prefix()+"-"+kind+"/_refresh", nil)
+	var answer struct{ Hits struct{ Hits []Stored[T] } }
+	found := e.Do("POST", e.Prefix()+"-"+kind+"/_search", Object{"size": 10_000, "version": true, "sort": []string{"@timestamp", "event.id"}})
+	e.check(json.Unmarshal(e.encode(found), &answer))
+	return answer.Hits.Hits
+}

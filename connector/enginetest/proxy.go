@@ -1,0 +1,87 @@
+package enginetest
+
+import (
+	"bytes"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"slices"
+	"sync"
+	"testing"
+)
+
+// Request is one that malrisk sent.
+type Request struct {
+	Method string
+	URL    *url.URL
+	Header http.Header
+	Body   []byte
+}
+
+// Fault may answer a request in the engine's place, and reports whether it did. It can have the
+// engine handle the request first, through forward.
+type Fault func(w http.ResponseWriter, request Request, forward func(http.ResponseWriter)) bool
+
+// Proxy stands between malrisk and the engine, to record requests and inject faults.
+type Proxy struct {
+	URL    string
+	engine http.Handler
+
+	guard    sync.Mutex
+	requests []Request
+	fault    Fault
+}
+
+func newProxy(t testing.TB, engineURL string) *Proxy {
+	target, err := url.Parse(engineURL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	proxy := &Proxy{engine: &httputil.ReverseProxy{ErrorLog: log.New(io.Discard, "", 0), Rewrite: func(r *httputil.ProxyRequest) {
+		r.SetURL(target)
+		r.Out.Header.Del("Authorization")
+		if password, given := target.User.Password(); given {
+			r.Out.SetBasicAuth(target.User.Username(), password)
+		}
+	}}}
+	server := httptest.NewServer(proxy)
+	t.Cleanup(server.Close)
+	proxy.URL = server.URL
+	return proxy
+}
+
+func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		panic(http.ErrAbortHandler)
+	}
+	request := Request{r.Method, r.URL, r.Header, body}
+	p.guard.Lock()
+	p.requests = append(p.requests, request)
+	fault := p.fault
+	p.guard.Unlock()
+	forward := func(w http.ResponseWriter) {
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		p.engine.ServeHTTP(w, r)
+	}
+	if fault == nil || !fault(w, request, forward) {
+		forward(w)
+	}
+}
+
+// Inject sets the fault for the requests that follow; nil ends it.
+func (p *Proxy) Inject(fault Fault) {
+	p.guard.Lock()
+	defer p.guard.Unlock()
+	p.fault = fault
+}
+
+// Requests returns every request so far.
+func (p *Proxy) Requests() []Request {
+	p.guard.Lock()
+	defer p.guard.Unlock()
+	return slices.Clone(p.requests)
+}

@@ -1,0 +1,85 @@
+// Package job runs the connector's jobs one replica at a time, and records each run.
+package job
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"malrisk/connector/document"
+	"malrisk/connector/store"
+)
+
+// Job is a unit of work that can be run again at any time.
+type Job struct {
+	Name string
+	// Needs names jobs whose failure in the same round would make this one work on partial data.
+	Needs []string
+	Run   func(context.Context, *Tally) error
+}
+
+// Runner runs jobs.
+type Runner struct {
+	Store *store.Store
+	Log   *slog.Logger
+	// Progress, if set, shows a bar for a job's items; a total of -1 is unknown.
+	Progress func(task string, total int64) (advance func(int64), done func())
+	// Observe, if set, is given each run's record.
+	Observe func(*document.Run)
+}
+
+// Run runs the jobs in order, and returns every failure, unreadable input included.
+func (r *Runner) Run(ctx context.Context, jobs ...Job) error {
+	var failures []error
+	var failed []string
+	for _, job := range jobs {
+		if ctx.Err() != nil {
+			return errors.Join(append(failures, context.Cause(ctx))...)
+		}
+		if slices.ContainsFunc(job.Needs, func(name string) bool { return slices.Contains(failed, name) }) {
+			failed = append(failed, job.Name)
+			continue
+		}
+		status, err := r.runOne(ctx, job)
+		if err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", job.Name, err))
+		}
+		if status != document.RunOK && status != document.RunPartial {
+			failed = append(failed, job.Name)
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (r *Runner) runOne(ctx context.Context, job Job) (document.RunStatus, error) {
+	tally, started := &Tally{job: job.Name, runner: r, done: func() {}}, time.Now()
+	err := r.Store.WithLease(ctx, job.Name, func(ctx context.Context) error {
+		started = time.Now()
+		return job.Run(ctx, tally)
+	})
+	tally.done()
+	record, err := tally.record(started, err, ctx.Err() != nil)
+	// The record of a stopped run is still written, if that is quick.
+	saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer cancel()
+	if unsaved := store.Put(saving, r.Store, record); err == nil && unsaved != nil {
+		err = fmt.Errorf("saving the run's record: %w", unsaved)
+	}
+	r.report(record)
+	return record.Malrisk.Run.Status, err
+}
+
+func (r *Runner) report(record *document.Run) {
+	run, level := record.Malrisk.Run, slog.LevelInfo
+	if run.Status == document.RunOK && run.Read+run.Written == 0 {
+		level = slog.LevelDebug
+	}
+	r.Log.Log(context.Background(), level, "job ended", "job", run.Job, "status", run.Status, "read", run.Read,
+		"written", run.Written, "skipped", run.Skipped, "failed", run.Failed, "took", record.Event.Duration.Round(time.Millisecond).String())
+	if r.Observe != nil {
+		r.Observe(record)
+	}
+}

@@ -1,0 +1,131 @@
+package render
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/jedib0t/go-pretty/v6/text"
+
+	"malrisk/connector/document"
+)
+
+const (
+	barWidth = 20
+	// rulesShown is how many rules of one activity a terminal shows; JSON has them all.
+	rulesShown = 4
+)
+
+var (
+	bold  = text.Colors{text.Bold}
+	faint = text.Colors{text.Faint}
+)
+
+// Explanations lays out results one by one, with the evidence behind each activity.
+func Explanations(samples []*document.Sample) Results[*document.Sample] {
+	results := Samples(samples)
+	results.Text = func(out Output) error {
+		var page strings.Builder
+		for i, sample := range samples {
+			if i > 0 {
+				page.WriteString("\n")
+			}
+			explain(&page, out, sample)
+		}
+		_, err := fmt.Fprint(out, page.String())
+		return err
+	}
+	return results
+}
+
+func explain(page *strings.Builder, out Output, sample *document.Sample) {
+	info := &sample.Malrisk
+	verdict := string(info.Status)
+	if sample.Event.RiskScore != nil {
+		verdict = fmt.Sprintf("%s %.1f of 100, MRI %.4f (%s)", out.Paint(levelColors[info.Level], strings.ToUpper(string(info.Level))),
+			*sample.Event.RiskScoreNorm, *sample.Event.RiskScore, info.Status)
+	}
+	fmt.Fprintf(page, "%s  %s\n%s\n\n", out.Paint(bold, Printed(sample.Name())), verdict, out.wrap(Printed(sample.Event.Reason), 0))
+	out.facts(page, sampleFacts(sample))
+	out.activities(page, info.Activities)
+}
+
+func sampleFacts(sample *document.Sample) [][2]string {
+	info := &sample.Malrisk
+	var beliefs []string
+	for _, belief := range info.Category.Beliefs {
+		if belief.Confidence >= 0.01 {
+			beliefs = append(beliefs, fmt.Sprintf("%s %.0f%%", belief.Name, 100*belief.Confidence))
+		}
+	}
+	category := strings.Join(beliefs, ", ")
+	if info.Category.Source != "" {
+		category += ", from " + string(info.Category.Source)
+	}
+	analysis := strings.TrimSpace(info.Sandbox.Name + " " + info.Sandbox.Version)
+	if info.Sandbox.Task != "" {
+		analysis += ", task " + info.Sandbox.Task
+	}
+	if started, _ := cell(sample.Timestamp, 0); started != "" {
+		analysis += ", " + started
+	}
+	if info.Sandbox.Score != nil {
+		analysis += fmt.Sprintf(", its own score %.1f", *info.Sandbox.Score)
+	}
+	if info.Incomplete {
+		analysis += "; some of its calls have not arrived"
+	}
+	technique := sample.Threat.Technique
+	return [][2]string{
+		{"Id", info.ID}, {"Family", info.Family}, {"Category", category}, {"Analysis", analysis}, {"Report", sample.Event.URL},
+		{"ATT&CK", strings.Join(slices.Sorted(slices.Values(slices.Concat(technique.ID, technique.Subtechnique.ID))), " ")},
+		{"Unlisted", strings.Join(info.UnknownSignatures, " ")}, {"Model", info.Model.ID},
+	}
+}
+
+// facts prints the names and values that are not empty.
+func (o Output) facts(page *strings.Builder, facts [][2]string) {
+	const nameWidth = 11
+	for _, fact := range facts {
+		if fact[1] != "" {
+			fmt.Fprintf(page, "  %s%s\n", o.Paint(faint, fmt.Sprintf("%-*s", nameWidth, fact[0])), o.wrap(Printed(fact[1]), 2+nameWidth))
+		}
+	}
+}
+
+// activities draws each contribution as a bar, solid for what was observed.
+func (o Output) activities(page *strings.Builder, activities []document.Activity) {
+	if len(activities) == 0 {
+		return
+	}
+	fmt.Fprintf(page, "\n  %s\n", o.Paint(bold, fmt.Sprintf("%-22s %8s %8s %12s", "ACTIVITY", "WEIGHT", "EVIDENCE", "CONTRIBUTION")))
+	for _, activity := range activities {
+		length := barWidth * activity.Contribution / max(activities[0].Contribution, 1e-9)
+		observed := int(math.Round(length * activity.Observed / max(activity.Evidence, 1e-9)))
+		bar := strings.Repeat("█", observed) + strings.Repeat("░", max(0, int(math.Round(length))-observed))
+		line := fmt.Sprintf("  %-22s %8.4f %8.2f %12.4f  %s", Printed(activity.Name), activity.Weight, activity.Evidence, activity.Contribution, bar)
+		fmt.Fprintln(page, strings.TrimRight(line, " "))
+		for _, rule := range activity.Rules[:min(len(activity.Rules), rulesShown)] {
+			fmt.Fprintf(page, "      %s\n", o.wrap(fmt.Sprintf("%.2f %s: %s", rule.Strength, Printed(rule.Says), Printed(rule.Example)), 11))
+		}
+		if more := len(activity.Rules) - rulesShown; more > 0 {
+			fmt.Fprintf(page, "      %s\n", o.Paint(faint, fmt.Sprintf("and %d weaker", more)))
+		}
+		if activity.Evidence > activity.Observed {
+			fmt.Fprintf(page, "      %s\n", o.Paint(faint, fmt.Sprintf("%.2f observed; the rest is inferred from its kind", activity.Observed)))
+		}
+	}
+}
+
+// wrap breaks text at the terminal's edge, indenting the further lines. An address stays whole, to be clicked.
+func (o Output) wrap(line string, indent int) string {
+	if o.Width < indent+minWrapWidth || !strings.Contains(line, " ") {
+		return line
+	}
+	lines := strings.Split(text.WrapSoft(line, o.Width-indent-1), "\n")
+	for i := range lines {
+		lines[i] = strings.TrimRight(lines[i], " ")
+	}
+	return strings.Join(lines, "\n"+strings.Repeat(" ", indent))
+}

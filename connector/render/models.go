@@ -1,0 +1,78 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"malrisk/connector/document"
+	"malrisk/scoring/risk"
+)
+
+// Model lays out a model. Its JSON is a model file.
+func Model(model *risk.Model) Results[document.WeightRow] {
+	type row = document.WeightRow
+	return Results[row]{
+		Title: "Model " + model.ID, Rows: document.WeightRows(model), Whole: model,
+		Text: func(out Output) error { return printModel(out, model) },
+		Columns: []Column[row]{
+			{Name: "category", Value: func(r row) any { return r.Category }},
+			{Name: "activity", Value: func(r row) any { return r.Activity }},
+			{Name: "weight", Value: func(r row) any { return r.Value }, Digits: 4},
+			{Name: "samples", Value: func(r row) any { return r.Samples }},
+			{Name: "consistency_index", Value: func(r row) any { return r.ConsistencyIndex }, Digits: 4},
+		},
+	}
+}
+
+func printModel(out Output, model *risk.Model) error {
+	fmt.Fprintf(out, "Model %s: profile %s, learnt from %d samples\n", model.ID, Printed(model.Profile.Name), model.Categories.Samples)
+	table := func(title, kind string, names []string, weights risk.Weights, further ...Column[string]) error {
+		fmt.Fprintf(out, "\n%s (consistency index %.4f, ratio %.4f)\n", title, weights.ConsistencyIndex, weights.ConsistencyRatio)
+		return Results[string]{Rows: names, Columns: append([]Column[string]{
+			{Name: kind, Value: func(name string) any { return name }},
+			{Name: "weight", Value: func(name string) any { return weights.Weights[name] }, Digits: 4},
+			{Name: "column_average", Value: func(name string) any { return weights.ColumnAverages[name] }, Digits: 4},
+		}, further...)}.printTable(out)
+	}
+	return cmp.Or(
+		table("Categories", "category", model.Profile.CategoryNames(), model.Categories,
+			Column[string]{Name: "samples", Value: func(name string) any { return model.ByCategory[name].Samples }},
+			Column[string]{Name: "consistency", Value: func(name string) any { return model.ByCategory[name].ConsistencyIndex }, Digits: 4},
+			Column[string]{Name: "heaviest_activities", Value: func(name string) any { return heaviest(model, name) }, Wraps: true}),
+		table("Activities' general prior", "activity", model.Profile.Activities, model.Activities),
+	)
+}
+
+func heaviest(model *risk.Model, category string) (described []string) {
+	weights := model.ByCategory[category].Weights
+	names := slices.SortedStableFunc(slices.Values(model.Profile.Activities), func(a, b string) int { return cmp.Compare(weights[b], weights[a]) })
+	for _, name := range names[:min(len(names), 3)] {
+		described = append(described, fmt.Sprintf("%s %.2f", name, weights[name]))
+	}
+	return described
+}
+
+// Changes lays out the difference between two models.
+func Changes(from, to *risk.Model) Results[risk.Change] {
+	type row = risk.Change
+	results := Results[row]{Title: fmt.Sprintf("From %s to %s", from.ID, to.ID), Rows: risk.Diff(from, to), Columns: []Column[row]{
+		{Name: "category", Value: func(r row) any { return r.Category }},
+		{Name: "activity", Value: func(r row) any { return r.Activity }},
+		{Name: "from", Value: func(r row) any { return r.From }, Digits: 4},
+		{Name: "to", Value: func(r row) any { return r.To }, Digits: 4},
+		{Name: "change", Value: func(r row) any { return r.To - r.From }, Digits: 4},
+	}}
+	largest := results
+	const shown = 25
+	largest.Rows = largest.Rows[:min(len(largest.Rows), shown)]
+	results.Text = func(out Output) error {
+		fmt.Fprintf(out, "%s, %d weights differ and %.2f%% of all weight has moved.\n", results.Title, len(results.Rows), 100*risk.Drift(from, to))
+		if len(largest.Rows) == 0 {
+			return nil
+		}
+		fmt.Fprintf(out, "The largest %d; --format csv has them all:\n\n", len(largest.Rows))
+		return largest.printTable(out)
+	}
+	return results
+}

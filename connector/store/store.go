@@ -1,0 +1,132 @@
+// Package store keeps malrisk's own documents in the cluster. It writes nowhere but under its prefix.
+package store
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strconv"
+
+	"malrisk/connector/document"
+	"malrisk/connector/elastic"
+	"malrisk/mappings"
+)
+
+// Store is safe for concurrent use.
+type Store struct {
+	Client *elastic.Client
+	Prefix string
+}
+
+// Alias is the name through which a kind of index is read.
+func (s *Store) Alias(kind string) string { return s.Prefix + "-" + kind }
+
+// Ref addresses a document. month, as scoring.Month gives it, counts for monthly indices only.
+func (s *Store) Ref(kind, month, id string) elastic.Ref {
+	partition := "all"
+	for _, index := range mappings.Indices() {
+		if index.Name == kind && index.Monthly {
+			partition = cmp.Or(month, "undated")
+		}
+	}
+	return elastic.Ref{Index: s.Alias(kind) + "-" + partition, ID: id}
+}
+
+// Refresh makes what was written to these kinds of index searchable.
+func (s *Store) Refresh(ctx context.Context, kinds ...string) error {
+	aliases := make([]string, len(kinds))
+	for i, kind := range kinds {
+		aliases[i] = s.Alias(kind)
+	}
+	return s.Client.Refresh(ctx, aliases...)
+}
+
+// Stored is a document as it was read.
+type Stored[T any] struct {
+	// Doc is nil when there is no such document.
+	Doc *T
+	elastic.Ref
+	elastic.Version
+}
+
+// Get returns the documents at refs, in order, refreshed or not.
+func Get[T any](ctx context.Context, s *Store, refs []elastic.Ref) ([]Stored[T], error) {
+	hits, err := s.Client.Get(ctx, refs)
+	if err != nil {
+		return nil, err
+	}
+	return decodeAll[T](hits)
+}
+
+// GetOne returns the document of an index that is not monthly.
+func GetOne[T any](ctx context.Context, s *Store, kind, id string) (Stored[T], error) {
+	found, err := Get[T](ctx, s, []elastic.Ref{s.Ref(kind, "", id)})
+	if err != nil {
+		return Stored[T]{}, err
+	}
+	return found[0], nil
+}
+
+// Scan passes on every document that the search body finds, a page at a time.
+func Scan[T any](ctx context.Context, s *Store, kind string, body elastic.Object, take func([]Stored[T]) error) error {
+	return s.Client.Scan(ctx, elastic.Search{Indices: []string{s.Alias(kind)}, Body: body}, func(hits []elastic.Hit) error {
+		page, err := decodeAll[T](hits)
+		if err != nil {
+			return err
+		}
+		return take(page)
+	})
+}
+
+// Search returns the first page of documents that the search body finds.
+func Search[T any](ctx context.Context, s *Store, kind string, body elastic.Object) ([]*T, error) {
+	page, err := s.Client.Search(ctx, elastic.Search{Indices: []string{s.Alias(kind)}, Body: body})
+	if err != nil {
+		return nil, err
+	}
+	found, err := decodeAll[T](page.Hits)
+	return Docs(found), err
+}
+
+// formatField finds the version without decoding twice. Quotes inside texts are escaped, so
+// report content cannot imitate it.
+var formatField = regexp.MustCompile(`"format":\s*(\d+)`)
+
+func decodeAll[T any](hits []elastic.Hit) ([]Stored[T], error) {
+	docs := make([]Stored[T], len(hits))
+	for i, hit := range hits {
+		docs[i] = Stored[T]{Ref: hit.Ref, Version: hit.Version}
+		if !hit.Found {
+			continue
+		}
+		var err error
+		if match := formatField.FindSubmatch(hit.Source); match != nil {
+			format, _ := strconv.Atoi(string(match[1]))
+			err = checkFormat(format)
+		}
+		docs[i].Doc = new(T)
+		if err = cmp.Or(err, json.Unmarshal(hit.Source, docs[i].Doc)); err != nil {
+			return nil, fmt.Errorf("%s/%s: %w", hit.Index, hit.ID, err)
+		}
+	}
+	return docs, nil
+}
+
+func checkFormat(format int) error {
+	if format > document.Format {
+		return fmt.Errorf("it was written by a newer malrisk, in format %d, and this one reads up to %d: upgrade it", format, document.Format)
+	}
+	return nil
+}
+
+// Docs returns the documents that exist.
+func Docs[T any](found []Stored[T]) (docs []*T) {
+	for _, stored := range found {
+		if stored.Doc != nil {
+			docs = append(docs, stored.Doc)
+		}
+	}
+	return docs
+}

@@ -1,0 +1,132 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"malrisk/connector/document"
+	"malrisk/connector/elastic"
+	"malrisk/scoring"
+)
+
+// Writing returns the write of a document to its own index, in the month of its @timestamp.
+func (s *Store) Writing(action elastic.Action, doc document.Document) *elastic.Write {
+	return s.WritingIn(scoring.Month(doc.Head().Timestamp), action, doc)
+}
+
+// WritingIn is Writing with the month given.
+func (s *Store) WritingIn(month string, action elastic.Action, doc document.Document) *elastic.Write {
+	head := doc.Head()
+	return &elastic.Write{Action: action, Ref: s.Ref(head.Index(), month, head.Event.ID), Document: doc}
+}
+
+// ErrRefused marks writes that the engine refused one by one, while it took the rest.
+var ErrRefused = errors.New("the cluster refused a write")
+
+// Write makes the writes and returns how many landed. A conflict is no error: it is how a second
+// Create, or a write that came too late, is meant to end.
+func (s *Store) Write(ctx context.Context, writes []*elastic.Write) (landed int, err error) {
+	err = s.Client.Bulk(ctx, writes)
+	var refused []*elastic.Write
+	for _, write := range writes {
+		if write.Err == nil {
+			landed++
+		} else if !write.Conflicted() {
+			refused = append(refused, write)
+		}
+	}
+	if err == nil && len(refused) > 0 {
+		first := refused[0]
+		err = fmt.Errorf("%w (%d of %d), first %s/%s: %w", ErrRefused, len(refused), len(writes), first.Index, first.ID, first.Err)
+	}
+	return landed, err
+}
+
+// Create writes the documents that do not exist yet, and returns how many those were.
+func Create[T document.Document](ctx context.Context, s *Store, docs ...T) (int, error) {
+	return s.Write(ctx, writesOf(s, elastic.Create, docs))
+}
+
+// Put writes the documents over whatever is there.
+func Put[T document.Document](ctx context.Context, s *Store, docs ...T) error {
+	_, err := s.Write(ctx, writesOf(s, elastic.Index, docs))
+	return err
+}
+
+func writesOf[T document.Document](s *Store, action elastic.Action, docs []T) []*elastic.Write {
+	writes := make([]*elastic.Write, len(docs))
+	for i, doc := range docs {
+		writes[i] = s.Writing(action, doc)
+	}
+	return writes
+}
+
+// Update makes those writes, of documents of type *T, that are new or that replaces prefers to
+// the stored document and that differ from it. Each is conditional on the version that was
+// compared, and is decided again if that has changed. Afterwards a write's Err is nil unless it
+// was refused.
+func Update[T any](ctx context.Context, s *Store, writes []*elastic.Write, replaces func(next, stored *T) bool) (written int, err error) {
+	const rounds = 5
+	var refusals error
+	for range rounds {
+		needed, err := decide(ctx, s, writes, replaces)
+		if err != nil {
+			return written, err
+		}
+		landed, err := s.Write(ctx, needed)
+		if written += landed; err != nil && !errors.Is(err, ErrRefused) {
+			return written, err
+		}
+		refusals, writes = errors.Join(refusals, err), nil
+		for _, write := range needed {
+			if write.Conflicted() {
+				writes = append(writes, write)
+			}
+		}
+		if len(writes) == 0 {
+			return written, refusals
+		}
+	}
+	return written, fmt.Errorf("%s/%s keeps being changed by another writer", writes[0].Index, writes[0].ID)
+}
+
+func decide[T any](ctx context.Context, s *Store, writes []*elastic.Write, replaces func(next, stored *T) bool) (needed []*elastic.Write, err error) {
+	refs := make([]elastic.Ref, len(writes))
+	for i, write := range writes {
+		refs[i] = write.Ref
+	}
+	stored, err := Get[T](ctx, s, refs)
+	if err != nil {
+		return nil, err
+	}
+	for i, write := range writes {
+		write.Err, write.Action, write.If = nil, elastic.Create, elastic.Version{}
+		if old := stored[i].Doc; old != nil {
+			if !replaces(write.Document.(*T), old) || same(write.Document.(document.Document), any(old).(document.Document)) {
+				continue
+			}
+			write.Action, write.If = elastic.Index, stored[i].Version
+		}
+		needed = append(needed, write)
+	}
+	return needed, nil
+}
+
+// Always is the policy for Update under which any change is written.
+func Always[T any](_, _ *T) bool { return true }
+
+// same compares two documents but for their write times.
+func same(next, stored document.Document) bool {
+	head, old := next.Head(), stored.Head()
+	// An undated document keeps the time of its first write.
+	if head.Timestamp.IsZero() || head.Timestamp.Equal(head.Event.Ingested) {
+		head.Timestamp = old.Timestamp
+	}
+	old.Event.Ingested = head.Event.Ingested
+	a, errA := json.Marshal(next)
+	b, errB := json.Marshal(stored)
+	return errA == nil && errB == nil && bytes.Equal(a, b)
+}

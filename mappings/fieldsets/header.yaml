@@ -1,0 +1,6 @@
+"@timestamp": date
+event.kind: keyword
+event.dataset: keyword
+event.id: keyword
+event.ingested: date
+malrisk.format: integer

@@ -1,0 +1,96 @@
+// Package mappings embeds the definitions of malrisk's indices and Kibana objects.
+package mappings
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"strings"
+	"sync"
+
+	"go.yaml.in/yaml/v3"
+)
+
+//go:embed indices/*.yaml fieldsets/*.yaml
+var indexFiles embed.FS
+
+// Index is one kind of index, defined by a file in indices/. It is read through the alias
+// PREFIX-Name.
+type Index struct {
+	Name string `yaml:"-"`
+	// Monthly indices are partitioned as PREFIX-Name-YYYY.MM; others are PREFIX-Name-all.
+	Monthly bool `yaml:"monthly"`
+	// Include names files in fieldsets/. Every index has "header".
+	Include []string `yaml:"include"`
+	// Fields gives each dotted name its Elasticsearch type, or Stored.
+	Fields map[string]string `yaml:"fields"`
+}
+
+// Stored is the type of an object that is kept but cannot be searched.
+const Stored = "stored"
+
+// Indices lists every kind of index, by name. The files are part of the program, so a fault in
+// one panics.
+var Indices = sync.OnceValue(func() (indices []Index) {
+	names, _ := fs.Glob(indexFiles, "indices/*.yaml")
+	for _, name := range names {
+		index := Index{Name: strings.TrimSuffix(path.Base(name), ".yaml"), Fields: map[string]string{}}
+		decodeFile(name, &index)
+		for _, set := range append(index.Include, "header") {
+			var fields map[string]string
+			decodeFile("fieldsets/"+set+".yaml", &fields)
+			maps.Copy(index.Fields, fields)
+		}
+		indices = append(indices, index)
+	}
+	return indices
+})
+
+func decodeFile(name string, into any) {
+	content, err := indexFiles.ReadFile(name)
+	if err == nil {
+		err = yaml.Unmarshal(content, into)
+	}
+	if err != nil {
+		panic(fmt.Errorf("%s: %w", name, err))
+	}
+}
+
+// Mapping is strict, so that a field without a type is refused instead of being guessed at.
+func (i Index) Mapping() map[string]any {
+	root := map[string]any{"dynamic": "strict"}
+	for name, kind := range i.Fields {
+		node := root
+		for part := range strings.SplitSeq(name, ".") {
+			node = child(child(node, "properties"), part)
+		}
+		node["type"] = kind
+		switch kind {
+		case Stored:
+			node["type"], node["enabled"] = "object", false
+		case "keyword":
+			node["ignore_above"] = 1024
+		}
+	}
+	return root
+}
+
+func child(parent map[string]any, name string) map[string]any {
+	if parent[name] == nil {
+		parent[name] = map[string]any{}
+	}
+	return parent[name].(map[string]any)
+}
+
+// Template is the index template for a prefix. It sets no shards or replicas, which Serverless refuses.
+func (i Index) Template(prefix string) map[string]any {
+	alias := prefix + "-" + i.Name
+	return map[string]any{
+		"index_patterns": []string{alias + "-*"},
+		// Above Fleet's 200. The longer name wins where one prefix begins with another's alias.
+		"priority": 500 + len(alias),
+		"template": map[string]any{"aliases": map[string]any{alias: map[string]any{}}, "mappings": i.Mapping()},
+	}
+}

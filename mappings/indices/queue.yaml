@@ -1,0 +1,3 @@
+# Analyses that wait to be scored.
+fields:
+  malrisk.month: keyword

@@ -1,0 +1,9 @@
+# One per source document or watched file: which version was read, or why it could not be.
+include: [source]
+fields:
+  event.outcome: keyword
+  error.message: match_only_text
+  malrisk.version: keyword
+  malrisk.awaiting.until: date
+  malrisk.awaiting.calls: stored
+  malrisk.awaiting.layout: keyword

@@ -1,0 +1,3 @@
+# Checkpoints, leases and the pinned model.
+fields:
+  malrisk.state: stored
