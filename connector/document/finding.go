@@ -6,15 +6,9 @@ import "malrisk/scoring"
 type Finding struct {
 	Header
 	Target
-	Host    Host        `json:"host,omitzero"`
+	Host    Machine     `json:"host,omitzero"`
 	Threat  Threat      `json:"threat,omitzero"`
 	Malrisk FindingInfo `json:"malrisk"`
-}
-
-// Host is the ECS field set. It is never a sandbox guest.
-type Host struct {
-	Name string   `json:"name,omitempty"`
-	IP   []string `json:"ip,omitempty"`
 }
 
 // FindingInfo is what ECS has no field for.
