@@ -19,6 +19,17 @@ elasticsearch:
   # How many reports are fetched at a time.
   concurrency: 4
 
+kibana:
+  # Only "setup" and "check" use Kibana. With no credentials here, those for Elasticsearch are sent.
+  url: ""
+  space: ""
+  api_key: ""
+  api_key_file: ""
+  username: ""
+  password: ""
+  password_file: ""
+  ca_file: ""
+
 index:
   # Everything that malrisk writes is named PREFIX-*.
   prefix: malrisk
@@ -46,6 +57,16 @@ learning:
   # How many preceding periods a model learns from.
   history: 4
 
+flows:
+  # The flow detector is off until it is given a saved model, or labelled flows to learn from.
+  model: ""
+  # Files or folders of labelled flows.
+  train: []
+  # A query string that finds labelled flows in the event indices, such as labels.class:*
+  query: ""
+  # auto, forest or lstm.
+  detector: auto
+
 schedule:
   # Cron expressions, in UTC unless they start with CRON_TZ=Zone. "@every 30s" and "@daily" work too.
   score: "@every 1m"
@@ -54,6 +75,10 @@ schedule:
 findings:
   # The lowest level that makes a finding.
   min_level: high
+
+http:
+  # Serves /healthz and /metrics during "run" when set. A bare port, such as 9464, is on loopback.
+  listen: ""
 
 log:
   # debug, info, warn or error.

@@ -15,6 +15,9 @@ import (
 // Config holds every setting. configs/malrisk.yaml explains them and gives the defaults.
 type Config struct {
 	Elasticsearch Elasticsearch
+	Kibana        Kibana
+	HTTP          struct{ Listen string }
+	Flows         Flows
 	Index         struct{ Prefix string }
 	Reports       Reports
 	Scoring       Scoring
@@ -35,6 +38,19 @@ type Elasticsearch struct {
 	CloudID     string `mapstructure:"cloud_id"`
 	Timeout     time.Duration
 	Concurrency int
+}
+
+// Kibana says where dashboards and rules go.
+type Kibana struct {
+	Endpoint `mapstructure:",squash"`
+	Space    string
+}
+
+// Flows says what the flow detector learns from.
+type Flows struct {
+	Model           string
+	Train           []string
+	Query, Detector string
 }
 
 // Reports says where the sandbox's reports are.

@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"reflect"
@@ -44,7 +45,7 @@ func Load(path string, flags map[string]any) (*Config, error) {
 		return nil, fmt.Errorf("settings: %s", strings.Join(strings.Fields(err.Error()), " "))
 	}
 	config.Reports.Chosen = !slices.Equal(config.Reports.Indices, defaults.GetStringSlice("reports.indices"))
-	if err := config.Elasticsearch.resolve("elasticsearch"); err != nil {
+	if err := cmp.Or(config.Elasticsearch.resolve("elasticsearch"), config.Kibana.resolve("kibana")); err != nil {
 		return nil, err
 	}
 	return &config, config.validate()
