@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -12,16 +13,21 @@ import (
 	"malrisk/scoring/classify"
 )
 
+// Verdicts has labels as they were written, by lower-case hash or trace id.
+type Verdicts = classify.Verdicts
+
 var (
 	wholeHash = regexp.MustCompile(`^([0-9a-f]{32}|[0-9a-f]{40}|[0-9a-f]{64})$`)
-	lineBreak = regexp.MustCompile(`\r\n?|\n`)
-	// labelHeadings name the label's column, the likeliest first.
-	labelHeadings = []string{"label", "category", "verdict", "class", "family"}
+	lineBreak = regexp.MustCompile(`\r\n?`)
+	// The headings that name a column, the likeliest first.
+	labelHeadings = []string{"label", "truth", "category", "verdict", "class", "family"}
+	hashHeadings  = []string{"sha256", "sha-256", "hash", "sha1", "sha-1", "md5"}
+	idHeadings    = []string{"id", "trace", "trace id", "trace_id"}
 )
 
-// LoadVerdicts reads a CSV file of hash and label. With more than these two columns, a heading must
-// name the label's. Of two verdicts on one hash the later counts.
-func LoadVerdicts(path string) (classify.Verdicts, error) {
+// LoadVerdicts reads a CSV file of hash, or trace id, and label. With more than these two columns, a
+// heading must name the label's. A row with an empty label is skipped; rows that disagree are an error.
+func LoadVerdicts(path string) (Verdicts, error) {
 	if path == "" {
 		return nil, nil
 	}
@@ -29,80 +35,153 @@ func LoadVerdicts(path string) (classify.Verdicts, error) {
 	if err != nil {
 		return nil, err
 	}
-	sheet := verdictSheet{verdicts: classify.Verdicts{}, labelColumn: -1}
-	for i, line := range lineBreak.Split(strings.ToLower(string(content)), -1) {
-		if err := sheet.add(strings.Trim(line, " ")); err != nil {
-			return nil, files.Wrap(fmt.Sprintf("%s:%d", path, i+1), err)
+	rows := splitRows(lineBreak.ReplaceAll(content, []byte("\n")))
+	sheet, body := newVerdictSheet(rows)
+	for _, row := range body {
+		if err := sheet.add(row); err != nil {
+			return nil, files.Wrap(fmt.Sprintf("%s:%d", path, row.line), err)
 		}
 	}
-	if len(sheet.verdicts) == 0 && sheet.labelColumn < 0 && sheet.hasText {
+	if len(sheet.verdicts) == 0 && sheet.labelColumn < 0 && len(rows) > 0 {
 		return nil, files.Wrap(path, errors.New("no line has a hash and a label"))
 	}
 	return sheet.verdicts, nil
 }
 
 type verdictSheet struct {
-	verdicts    classify.Verdicts
-	labelColumn int
-	hasText     bool
+	verdicts Verdicts
+	lines    map[string]int
+	// A column is -1 when it is not known. Without idColumn, each hash in a row is a key.
+	labelColumn, idColumn, hashColumn int
 }
 
-func (s *verdictSheet) add(line string) error {
-	cells := splitCells(line)
-	if strings.HasPrefix(line, "#") || strings.Join(cells, "") == "" {
-		return nil
+// newVerdictSheet also returns the rows below any titles and headings.
+func newVerdictSheet(rows []sheetRow) (*verdictSheet, []sheetRow) {
+	s := &verdictSheet{verdicts: Verdicts{}, lines: map[string]int{}, labelColumn: -1, idColumn: -1, hashColumn: -1}
+	firstHash := slices.IndexFunc(rows, func(row sheetRow) bool { return slices.ContainsFunc(row.lower, hashLike.MatchString) })
+	above := rows
+	if firstHash >= 0 {
+		above = rows[:firstHash]
 	}
-	s.hasText = true
-	hashes := slices.DeleteFunc(slices.Clone(cells), func(cell string) bool { return !wholeHash.MatchString(cell) })
-	if len(hashes) == 0 {
-		return s.addHeading(line, cells)
-	}
-	label, err := s.label(cells)
-	for _, hash := range hashes {
-		s.verdicts[hash] = label
-	}
-	return err
-}
-
-// addHeading takes a line without a hash: a title or the headings, when it comes before the verdicts.
-func (s *verdictSheet) addHeading(line string, cells []string) error {
-	for _, heading := range labelHeadings {
-		if column := slices.Index(cells, heading); column >= 0 && !hashLike.MatchString(line) {
-			s.labelColumn = column
-			return nil
+	for i, row := range slices.Backward(above) {
+		if s.labelColumn = row.column(labelHeadings); s.labelColumn >= 0 {
+			if s.hashColumn = row.column(hashHeadings); s.hashColumn < 0 {
+				s.idColumn = row.column(idHeadings)
+			}
+			return s, rows[i+1:]
 		}
 	}
-	if len(s.verdicts) > 0 || hashLike.MatchString(line) {
-		return errors.New("no cell of this line is an MD5, SHA-1 or SHA-256")
+	if firstHash < 0 {
+		s.idColumn = 0
+		return s, slices.DeleteFunc(slices.Clone(rows), func(row sheetRow) bool { return len(row.cells) < 2 })
+	}
+	return s, rows[firstHash:]
+}
+
+func (s *verdictSheet) add(row sheetRow) error {
+	keys := s.keys(row)
+	label, err := s.label(row, keys)
+	switch {
+	case s.labelColumn >= 0 && (label == "" || row.column(labelHeadings) == s.labelColumn):
+		return nil
+	case len(keys) == 0:
+		return errors.New(`no cell of this line is an MD5, SHA-1 or SHA-256; trace ids need the heading "id"`)
+	case err != nil || label == "":
+		return err
+	}
+	for _, key := range keys {
+		if earlier, found := s.verdicts[key]; found && !strings.EqualFold(earlier, label) {
+			return fmt.Errorf("%s is %q here and %q on line %d: keep one of them", key, label, earlier, s.lines[key])
+		}
+		s.verdicts[key], s.lines[key] = label, row.line
 	}
 	return nil
 }
 
-func (s *verdictSheet) label(cells []string) (string, error) {
+// keys are the row's trace id, or its hash. Other hashes beside a named one may be a parent's or an imphash.
+func (s *verdictSheet) keys(row sheetRow) []string {
+	hashes := row.hashes()
+	if named := strings.ToLower(row.cell(s.hashColumn)); slices.Contains(hashes, named) {
+		return []string{named}
+	}
+	if id := strings.ToLower(row.cell(s.idColumn)); id != "" && !slices.Contains(hashes, id) {
+		return append(hashes, id)
+	}
+	return hashes
+}
+
+func (s *verdictSheet) label(row sheetRow, keys []string) (string, error) {
 	if s.labelColumn >= 0 {
-		cells = cells[min(s.labelColumn, len(cells)):min(s.labelColumn+1, len(cells))]
+		return row.cell(s.labelColumn), nil
 	}
-	switch cells = slices.DeleteFunc(cells, func(cell string) bool { return cell == "" || wholeHash.MatchString(cell) }); len(cells) {
-	case 0:
-		return "", errors.New("the hash has no label")
-	case 1:
-		return cells[0], nil
+	others := slices.DeleteFunc(slices.Clone(row.cells), func(cell string) bool { return cell == "" || slices.Contains(keys, strings.ToLower(cell)) })
+	if len(others) > 1 {
+		return "", errors.New(`several cells could be the label: put the heading "label" above the right column`)
 	}
-	return "", errors.New(`several cells could be the label: put the heading "label" above the right column`)
+	return strings.Join(others, ""), nil
 }
 
-// splitCells splits at the first separator outside quotes.
-func splitCells(line string) []string {
-	reader := csv.NewReader(strings.NewReader(line))
-	reader.LazyQuotes = true
-	if found := firstSeparator.FindStringSubmatch(line); found != nil {
-		reader.Comma = rune(found[1][0])
-	}
-	cells, _ := reader.Read() // with lazy quotes, only an empty line fails
-	for i, cell := range cells {
-		cells[i] = strings.TrimSpace(strings.Trim(strings.TrimSpace(cell), `"`))
-	}
-	return cells
+type sheetRow struct {
+	line         int
+	cells, lower []string
 }
 
-var firstSeparator = regexp.MustCompile(`^(?:"[^"]*"|[^",;|\t])*([,;|\t])`)
+func (r sheetRow) cell(column int) string {
+	if column < 0 || column >= len(r.cells) {
+		return ""
+	}
+	return r.cells[column]
+}
+
+func (r sheetRow) column(headings []string) int {
+	for _, heading := range headings {
+		if column := slices.Index(r.lower, heading); column >= 0 {
+			return column
+		}
+	}
+	return -1
+}
+
+func (r sheetRow) hashes() []string {
+	return slices.DeleteFunc(slices.Clone(r.lower), func(cell string) bool { return !wholeHash.MatchString(cell) })
+}
+
+// splitRows takes the separator that sets the most hashes apart, or else splits the most lines.
+func splitRows(content []byte) (best []sheetRow) {
+	bestFit := -1
+	for _, separator := range ",;\t| " {
+		rows, fit := splitAt(content, separator), 0
+		for _, row := range rows {
+			if len(row.cells) > 1 && len(row.hashes()) > 0 {
+				fit += len(content)
+			} else if len(row.cells) > 1 && separator != ' ' {
+				fit++
+			}
+		}
+		if fit > bestFit {
+			best, bestFit = rows, fit
+		}
+	}
+	return best
+}
+
+func splitAt(content []byte, separator rune) (rows []sheetRow) {
+	reader := csv.NewReader(bytes.NewReader(content))
+	reader.Comma, reader.Comment, reader.LazyQuotes, reader.FieldsPerRecord = separator, '#', true, -1
+	reader.TrimLeadingSpace = separator != '\t'
+	for {
+		cells, err := reader.Read()
+		if err != nil { // With lazy quotes and any number of fields, only the end fails.
+			return rows
+		}
+		row := sheetRow{cells: cells}
+		row.line, _ = reader.FieldPos(0)
+		for i, cell := range cells {
+			cells[i] = strings.TrimSpace(cell)
+			row.lower = append(row.lower, strings.ToLower(cells[i]))
+		}
+		if strings.Join(cells, "") != "" {
+			rows = append(rows, row)
+		}
+	}
+}

@@ -2,12 +2,13 @@ package classify
 
 import (
 	"cmp"
+	"strings"
 
 	"malrisk/scoring"
 	"malrisk/scoring/label"
 )
 
-// Verdicts has analysts' own labels by lower-case MD5, SHA-1 or SHA-256. It may be nil.
+// Verdicts has analysts' own labels by lower-case MD5, SHA-1, SHA-256 or trace id. It may be nil.
 type Verdicts map[string]string
 
 // Label returns the category to train a sample as, or "" when nobody knows. An analyst's verdict or
@@ -29,5 +30,5 @@ func (v Verdicts) Label(sample *scoring.Sample) string {
 // Of returns the analyst's verdict on a sample, as written.
 func (v Verdicts) Of(sample *scoring.Sample) string {
 	file := sample.Target.File
-	return cmp.Or(v[file.SHA256], v[file.SHA1], v[file.MD5])
+	return cmp.Or(v[file.SHA256], v[file.SHA1], v[file.MD5], v[strings.ToLower(sample.Target.TraceID)])
 }
