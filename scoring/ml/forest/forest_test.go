@@ -84,6 +84,24 @@ func TestSparseRowsAndOddValues(t *testing.T) {
 	}
 }
 
+func TestRowSetsChangeNoTree(t *testing.T) {
+	values, labels := quadrants(1500, 1)
+	for i := range values {
+		values[i] = max(0, values[i]-0.8)
+	}
+	table := Dense(values, labels, 3)
+	with, _ := Train(table, Config{Trees: 5, Rounds: 3})
+	for c := range table.columns {
+		if table.columns[c].raised == nil {
+			t.Fatalf("column %d is not sparse", c)
+		}
+		table.columns[c].raised = nil
+	}
+	if without, _ := Train(table, Config{Trees: 5, Rounds: 3}); !bytes.Equal(stored(with), stored(without)) {
+		t.Error("the forests differ")
+	}
+}
+
 func TestSameOnAnyNumberOfCores(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	one, oneImportance := train(Config{Trees: 20})

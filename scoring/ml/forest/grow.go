@@ -29,8 +29,8 @@ type grower struct {
 
 func newGrower(table *Table, config Config) *grower {
 	return &grower{
-		table: table, config: config, splitter: newSplitter(table.classes, config.Draws),
-		drawn: make([]uint16, len(config.Rows)), spare: make([]entry, config.Draws),
+		table: table, config: config, splitter: newSplitter(table),
+		drawn: make([]uint16, len(config.Rows)), spare: make([]entry, len(config.Rows)),
 	}
 }
 
@@ -62,7 +62,8 @@ func (g *grower) bootstrap() []entry {
 	g.sample = g.sample[:0]
 	for i, weight := range g.drawn {
 		if row := g.config.Rows[i]; weight > 0 {
-			g.sample = append(g.sample, entry{int32(row), uint16(g.table.labels[row]), weight})
+			g.byRow[row] = entry{int32(row), uint16(g.table.labels[row]), weight}
+			g.sample = append(g.sample, g.byRow[row])
 		}
 	}
 	return g.sample
@@ -84,6 +85,7 @@ func (g *grower) addLeaf(entries []entry) {
 // choose tries the square root of the number of columns, and more while all have been constant.
 func (g *grower) choose(entries []entry) *split {
 	best := &split{entries: entries}
+	g.mark(entries)
 	columns := g.shuffled
 	tries := int(math.Sqrt(float64(len(columns))))
 	for i := 0; i < len(columns) && (i < tries || !best.found()); i++ {

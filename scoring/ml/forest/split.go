@@ -24,6 +24,11 @@ type splitter struct {
 	histogram []int32
 	occupied  []uint64
 	cells     []cell
+	// members has the node's rows, if it is large, and byRow the entry of each.
+	large   bool
+	members rowSet
+	byRow   []entry
+	sifted  []entry
 }
 
 type cell struct {
@@ -31,12 +36,14 @@ type cell struct {
 	weight int32
 }
 
-func newSplitter(classes, rows int) *splitter {
+func newSplitter(table *Table) *splitter {
+	classes, rows := table.classes, len(table.labels)
 	classBits := uint(bits.Len(uint(classes - 1)))
 	return &splitter{
 		total: make([]int64, classes), right: make([]int64, classes), classBits: classBits,
 		histogram: make([]int32, denseBins<<classBits), occupied: make([]uint64, denseBins<<classBits/64),
-		cells: make([]cell, rows),
+		cells: make([]cell, rows), members: newRowSet(rows), byRow: make([]entry, rows),
+		sifted: make([]entry, rows/64+1),
 	}
 }
 
@@ -54,9 +61,27 @@ func (s *splitter) count(entries []entry) bool {
 	return s.squares != s.weight*s.weight
 }
 
+// mark prepares intersect for a node that has more entries than a row set has words.
+func (s *splitter) mark(entries []entry) {
+	if s.large = len(entries) > len(s.members); s.large {
+		clear(s.members)
+		for _, e := range entries {
+			s.members.add(e.row)
+		}
+	}
+}
+
 // improve replaces best by a column's best split, if that is better.
 func (s *splitter) improve(best *split, index int, c *column) {
-	cells := s.gather(best.entries, c.bins)
+	var cells []cell
+	switch {
+	case c.raised == nil:
+		cells = s.gather(best.entries, c.bins)
+	case s.large:
+		cells = s.intersect(c)
+	default:
+		cells = s.gather(s.sift(best.entries, c.raised), c.bins)
+	}
 	if len(cells) == 0 {
 		return
 	}
@@ -78,6 +103,29 @@ func (s *splitter) gather(entries []entry, bins []uint8) []cell {
 		n += (bin + 255) >> 8
 	}
 	return cells[:n]
+}
+
+// sift returns the entries in a set, which is an eighth of a column's size and so more often in cache.
+func (s *splitter) sift(entries []entry, set rowSet) []entry {
+	kept, n := s.sifted, uint64(0)
+	for _, e := range entries {
+		kept[n] = e
+		n += set[e.row>>6] >> (e.row & 63) & 1
+	}
+	return kept[:n]
+}
+
+// intersect is gather for a large node and a sparse column: it passes over 64 rows at a time.
+func (s *splitter) intersect(c *column) []cell {
+	cells, shift, members := s.cells[:0], s.classBits&31, s.members[:len(c.raised)]
+	for i, word := range c.raised {
+		for word &= members[i]; word != 0; word &= word - 1 {
+			row := i*64 + bits.TrailingZeros64(word)
+			e := s.byRow[row]
+			cells = append(cells, cell{uint32(c.bins[row])<<shift | uint32(e.class), int32(e.weight)})
+		}
+	}
+	return cells
 }
 
 // sweep empties the histogram from the top into the right side, trying a split at each new bin.

@@ -27,7 +27,16 @@ type column struct {
 	bins []uint8
 	// low and high are the least and greatest value in each bin.
 	low, high []float32
+	// raised has the rows outside bin 0, when they are few.
+	raised rowSet
 }
+
+// A rowSet has a bit per row of a table.
+type rowSet []uint64
+
+func newRowSet(rows int) rowSet { return make(rowSet, (rows+63)/64) }
+
+func (s rowSet) add(row int32) { s[row>>6] |= 1 << (row & 63) }
 
 // Dense makes a table of len(labels) rows that stand one after another in values. Labels are below
 // classes. NaN counts as less than any number.
@@ -78,14 +87,23 @@ func newColumn(cells sparse.Row, rows, maxBins int) column {
 		cells.Value[i] = finite(value)
 	}
 	low := binStarts(cells.Value, maxBins)
-	c := column{make([]uint8, rows), low, slices.Clone(low)}
-	if zero := c.place(0); zero != 0 {
+	c := column{bins: make([]uint8, rows), low: low, high: slices.Clone(low)}
+	zero := c.place(0)
+	if zero != 0 {
 		for row := range c.bins {
 			c.bins[row] = zero
 		}
 	}
 	for i, row := range cells.Index {
 		c.bins[row] = c.place(cells.Value[i])
+	}
+	if zero == 0 && len(cells.Index) < rows/3 {
+		c.raised = newRowSet(rows)
+		for _, row := range cells.Index {
+			if c.bins[row] != 0 {
+				c.raised.add(row)
+			}
+		}
 	}
 	return c
 }

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// tolerance is how far an accuracy may fall, beyond the standard error of the fall.
-	tolerance = 0.01
+	// tolerance is how far an accuracy may fall, beyond two standard errors of the fall.
+	tolerance = 0.006
 	// A small forest is enough to rank columns.
 	trees, draws = 64, 5000
 )
@@ -106,7 +106,7 @@ func (o outcome) worseThan(other outcome) bool {
 	for judge := range judges {
 		falls := other.hits(judge)
 		floats.Sub(falls, o.hits(judge))
-		if mean, deviation := stat.PopMeanStdDev(falls, nil); mean > tolerance+deviation/math.Sqrt(float64(len(falls))) {
+		if mean, deviation := stat.PopMeanStdDev(falls, nil); mean > tolerance+2*deviation/math.Sqrt(float64(len(falls))) {
 			return true
 		}
 	}
