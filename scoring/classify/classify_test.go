@@ -108,7 +108,7 @@ func TestWithoutBenignExamplesBeliefNeedsEvidence(t *testing.T) {
 	for i := range 20 { // malware that noticed the sandbox looks just like a quiet file
 		examples = append(examples, NewExample(sampleOf(fmt.Sprint(i), slices.Repeat([]string{"start", "exit"}, i+1)...), "worm"))
 	}
-	model := trained(t, examples, "forest")
+	model := trained(t, append(examples, history(2, 5, "benign")...), "forest") // two are as good as none
 	if p := predict(model, sampleOf("quiet", "start", "exit")); !p.Abstained || p.Belief != nil {
 		t.Errorf("a quiet file: %+v", p)
 	}
@@ -117,7 +117,7 @@ func TestWithoutBenignExamplesBeliefNeedsEvidence(t *testing.T) {
 		t.Errorf("a busy file that fired no rule: %+v", p)
 	}
 	busy.Evidence.Hits = []scoring.Hit{{Activity: "spreading", Strength: 0.8}}
-	if p := predict(model, busy); math.Abs(p.Belief["worm"]+p.Belief["stealer"]-0.8) > 1e-9 {
+	if p := predict(model, busy); math.Abs(p.Belief["worm"]+p.Belief["stealer"]+p.Belief["benign"]-0.8) > 1e-9 {
 		t.Errorf("with evidence: %+v", p)
 	}
 }

@@ -16,8 +16,8 @@ type Verdicts map[string]string
 func (v Verdicts) Label(sample *scoring.Sample) string {
 	if verdict := cmp.Or(v.Of(sample), sample.Label); verdict != "" {
 		// A name that implies no category is a class of the site's own.
-		family, category := label.Name(verdict)
-		return cmp.Or(category, family, verdict)
+		_, category := label.Name(verdict)
+		return cmp.Or(category, strings.ToLower(verdict))
 	}
 	for _, detection := range sample.Detections {
 		if _, category := label.Name(detection); category != "" {

@@ -83,7 +83,7 @@ func load(text []byte) (*Model, error) {
 	case s.Version < formatVersion || s.Vocabulary == nil || s.Known == nil || len(s.Validation.Classes) < 2:
 		return nil, errors.New("parts of it are missing")
 	}
-	m := &Model{Summary: s.Summary, features: s.Vocabulary, known: s.Known, seen: s.Seen, benign: slices.ContainsFunc(s.Validation.Classes, isBenign)}
+	m := &Model{Summary: s.Summary, features: s.Vocabulary, known: s.Known, seen: s.Seen, benign: slices.ContainsFunc(s.Validation.Classes, isKnownBenign)}
 	for _, part := range s.Classifiers {
 		if part.Weight == 0 {
 			continue

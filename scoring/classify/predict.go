@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"malrisk/scoring/label"
 	"malrisk/scoring/ml/metrics"
 )
@@ -13,6 +15,8 @@ const (
 	familiar = 0.4
 	// quietCalls is the number of different calls under which a sample has done next to nothing.
 	quietCalls = 10
+	// minBenign validation cases must be benign before the model may say whether a file is malware.
+	minBenign = 10
 )
 
 // Prediction is the classifier's opinion of one sample.
@@ -48,8 +52,13 @@ func (m *Model) Predict(e *Example) Prediction {
 	return p
 }
 
+// probabilities count one unseen validation case as a blind guess: a few cases can't give certainty.
 func (m *Model) probabilities(e *Example) []float64 {
-	return m.members.scores(newInput(e, m.features)).Probabilities(m.weights)
+	probabilities := m.members.scores(newInput(e, m.features)).Probabilities(m.weights)
+	doubt := 1 / float64(max(m.Validation.Cases, 1)+1)
+	floats.Scale(1-doubt, probabilities)
+	floats.AddConst(doubt/float64(len(probabilities)), probabilities)
+	return probabilities
 }
 
 func (m *Model) reasonToAbstain(e *Example) string {
@@ -57,19 +66,19 @@ func (m *Model) reasonToAbstain(e *Example) string {
 	case len(e.tokens) == 0:
 		return "it showed no behaviour"
 	case e.calls < quietCalls && !e.firm && !m.KnowsBenign():
-		return "it did little, and the classifier knows no benign samples"
+		return "it did little, and the classifier knows too few benign samples"
 	case !m.known.Resembles(e.names, familiar):
 		return "its behaviour is unlike any that the classifier knows"
 	}
 	return ""
 }
 
-// KnowsBenign reports whether one of the classes is harmless software.
+// KnowsBenign reports whether one of the classes is harmless software, with enough examples.
 func (m *Model) KnowsBenign() bool { return m.benign }
 
-func isBenign(class Class) bool {
+func isKnownBenign(class Class) bool {
 	_, category := label.Name(class.Name)
-	return category == label.Benign
+	return category == label.Benign && class.Cases >= minBenign
 }
 
 // Influence is how much of the confidence in a prediction rests on one call or signature.

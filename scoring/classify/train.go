@@ -148,7 +148,7 @@ func (t training) finish(tested dataset, scores []blend.Scores) *Candidate {
 		candidate.cases = append(candidate.cases, validated{tested.examples[i], guess == label})
 	}
 	candidate.Summary = Summary{Examples: len(t.examples), Features: t.features.Len(), Selection: t.curve, Validation: newReport(t.classes, confusion)}
-	candidate.benign = slices.ContainsFunc(candidate.classes(), isBenign)
+	candidate.benign = slices.ContainsFunc(candidate.classes(), isKnownBenign)
 	var chosen []kind
 	for m, k := range t.config.kinds() {
 		candidate.Classifiers = append(candidate.Classifiers, Part{k.name, accuracyOf(m, scores, tested.labels), weights[m]})
