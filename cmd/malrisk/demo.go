@@ -53,7 +53,11 @@ func (a *app) demoInMemory(out *output) error {
 		return err
 	}
 	document.Rank(results)
-	return out.print(render.Demo(results, models))
+	report := render.Report{Samples: results, Models: models}
+	for _, analysis := range analyses {
+		report.Items = append(report.Items, out.mapItems(analysis.Sample)...)
+	}
+	return out.print(render.Demo(report))
 }
 
 func (a *app) demoOnCluster(ctx context.Context, load bool) error {

@@ -19,21 +19,22 @@ func (a *app) scoreCommand() *cobra.Command {
 		Long: `Score CAPE, Cuckoo and cuckoo-modified reports, and traces, highest risk first. No server is needed.
 
 In a sandbox's storage/analyses tree only the reports are read. The JSON formats print the
-documents that the connector would index.`,
+documents that the connector would index, and --format html writes one page that needs no network.`,
 		Example: `  malrisk score /opt/CAPEv2/storage/analyses
-  malrisk score --format html --output queue.html reports/
+  malrisk score --learn --format html --output queue.html reports/
   malrisk score --model model.json --format ndjson report.json.gz`,
 		Args: cobra.MinimumNArgs(1),
 	}
-	modelFlags(command)
+	reportFlags(command)
 	out := a.outputFlags(command)
 	command.RunE = func(command *cobra.Command, paths []string) error {
-		results, _, err := a.scoreFiles(command, paths)
-		if err != nil || len(results) == 0 {
+		report, _, err := reportOnFiles(a, command, paths, out, func(*scoring.Sample) any { return nil })
+		if err != nil || len(report.Samples) == 0 {
 			return err
 		}
-		defer a.noteUnknownSignatures(results)
-		return out.print(render.Samples(results))
+		document.Rank(report.Samples)
+		defer a.noteUnknownSignatures(report.Samples)
+		return out.print(report.Results())
 	}
 	return command
 }

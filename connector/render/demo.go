@@ -7,12 +7,11 @@ import (
 
 	"malrisk/connector/document"
 	"malrisk/scoring"
-	"malrisk/scoring/risk"
 )
 
 // Demo lays out the demo's ranked results: all of them as data, and a short tour in a terminal.
-func Demo(samples []*document.Sample, models []risk.PeriodModel) Results[*document.Sample] {
-	results := Samples(samples)
+func Demo(report Report) Results[*document.Sample] {
+	results, samples, models := report.Results(), report.Samples, report.Models
 	results.Text = func(out Output) error {
 		counts := map[scoring.Level]int{}
 		var tops []*document.Sample

@@ -10,7 +10,8 @@ import (
 // Hosts lays out ranked hosts.
 func Hosts(hosts []*document.Host) Results[*document.Host] {
 	type row = *document.Host
-	return Results[row]{Title: "Hosts by risk", Rows: hosts, Columns: []Column[row]{
+	page := func(out Output) error { return hostPage(hosts).print(out) }
+	return Results[row]{Title: "Hosts by risk", Rows: hosts, Page: page, Columns: []Column[row]{
 		{Name: "score", Value: func(h row) any { return h.Event.RiskScoreNorm }, Digits: 1},
 		{Name: "level", Value: func(h row) any { return h.Malrisk.Level }},
 		{Name: "host", Value: func(h row) any { return h.Host.Name }, Max: 40},

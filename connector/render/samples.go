@@ -10,9 +10,9 @@ import (
 // Samples lays out ranked results.
 func Samples(samples []*document.Sample) Results[*document.Sample] {
 	type row = *document.Sample
-	return Results[row]{Title: "Samples by risk", Rows: samples, Columns: []Column[row]{
+	return Results[row]{Title: "Samples by risk", Rows: samples, Page: Report{Samples: samples}.printPage, Columns: []Column[row]{
 		{Name: "score", Value: func(s row) any { return s.Event.RiskScoreNorm }, Digits: 1},
-		{Name: "level", Value: func(s row) any { return cmp.Or(s.Malrisk.Level, scoring.Level(s.Malrisk.Status)) }},
+		{Name: "level", Value: func(s row) any { return shownLevel(s) }},
 		{Name: "mri", Value: func(s row) any { return s.Event.RiskScore }, Digits: 2},
 		{Name: "category", Value: func(s row) any { return s.Malrisk.Category.Name }},
 		{Name: "sample", Value: func(s row) any { return s.Name() }, Max: 24},
@@ -25,4 +25,8 @@ func Samples(samples []*document.Sample) Results[*document.Sample] {
 		{Name: "model", Value: func(s row) any { return s.Malrisk.Model.ID }, CSVOnly: true},
 		{Name: "url", Value: func(s row) any { return s.Event.URL }, CSVOnly: true},
 	}}
+}
+
+func shownLevel(s *document.Sample) scoring.Level {
+	return cmp.Or(s.Malrisk.Level, scoring.Level(s.Malrisk.Status))
 }

@@ -11,6 +11,9 @@ import (
 // Printed makes text safe for a terminal. Control and formatting characters, which could move the
 // cursor or reverse a file name, are written as escapes.
 func Printed(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+		return text
+	}
 	var safe strings.Builder
 	for _, r := range text {
 		if unicode.IsGraphic(r) {

@@ -1,0 +1,195 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"malrisk/connector"
+	"malrisk/connector/config"
+	"malrisk/connector/document"
+	"malrisk/connector/elastic"
+	"malrisk/connector/evaluate"
+	"malrisk/connector/render"
+	"malrisk/scoring"
+	"malrisk/scoring/classify"
+)
+
+func init() { commands = append(commands, (*app).evalCommand) }
+
+// evaluation is one run of eval: its flags, and then what it has read.
+type evaluation struct {
+	*app
+	out           *output
+	classifier    *classifierOptions
+	crossValidate bool
+	from, to      moment
+
+	verdicts config.Verdicts
+	report   render.Report
+	cases    []evaluate.Case
+	examples []classify.Example
+}
+
+func (a *app) evalCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "eval [PATH...]",
+		Short: "Backtest thresholds, beside the sandbox's own score",
+		Long: `Count the alerts that each threshold would have raised, in all and per day, for the reports and traces
+at the paths, or else for the results in the cluster. Nothing is written to the cluster.
+
+With --labels, or traces that have labels of their own, it also gives ROC, AUC, accuracy, precision,
+recall, F1 and the confusion counts. A label such as benign, clean or 0 is benign, one such as unknown
+is left out, and any other is malicious.
+
+--cross-validate measures the classifier too, which takes seconds to minutes.
+
+` + momentHelp,
+		Example: `  malrisk eval --from 30d
+  malrisk eval --labels verdicts.csv --format html --output backtest.html reports/
+  malrisk eval --cross-validate --classifier forest traces.ndjson.gz`,
+	}
+	e := &evaluation{app: a, out: a.outputFlags(command), classifier: classifierFlags(command)}
+	flags := command.Flags()
+	flags.StringVar(&e.classifier.verdicts, "labels", "", "CSV `FILE` of hash, or trace id, and label")
+	cobra.CheckErr(flags.MarkHidden("verdicts"))
+	flags.BoolVar(&e.crossValidate, "cross-validate", false, "measure the classifier in five folds; implied by its flags")
+	flags.Var(&e.from, "from", "in the cluster, the first start time (default: 30 days before --to)")
+	flags.Var(&e.to, "to", "in the cluster, the end of the span (default: now)")
+	reportFlags(command)
+	command.RunE = func(command *cobra.Command, paths []string) error {
+		if err := e.settle(flags.Changed, len(paths) > 0); err != nil {
+			return usageError{err}
+		}
+		return e.run(command, paths)
+	}
+	return command
+}
+
+// settle checks the flags and fills in their defaults.
+func (e *evaluation) settle(given func(flag string) bool, hasPaths bool) error {
+	e.crossValidate = e.crossValidate || slices.ContainsFunc([]string{"classifier", "all-features", "seed"}, given)
+	misplaced, where := []string{"from", "to"}, "the cluster, not to files"
+	if !hasPaths {
+		misplaced, where = []string{"profile", "model", "rules", "allowlist", "learn"}, "files: the cluster's results are read as they were scored"
+		e.to.Time = cmp.Or(e.to.Time, time.Now().UTC())
+		e.from.Time = cmp.Or(e.from.Time, e.to.AddDate(0, 0, -30))
+	}
+	if i := slices.IndexFunc(misplaced, given); i >= 0 {
+		return fmt.Errorf("--%s applies to %s", misplaced[i], where)
+	}
+	if !hasPaths && !e.from.Before(e.to.Time) {
+		return errors.New("--from must be before --to")
+	}
+	return e.classifier.Check()
+}
+
+func (e *evaluation) run(command *cobra.Command, paths []string) (err error) {
+	if e.verdicts, err = config.LoadVerdicts(e.classifier.verdicts); err != nil {
+		return err
+	}
+	if len(paths) > 0 {
+		err = e.readFiles(command, paths)
+	} else {
+		err = e.readCluster(command.Context())
+	}
+	if err != nil || len(e.cases) == 0 {
+		return err
+	}
+	e.checkVerdictsMatch()
+	backtest := evaluate.Backtest(e.cases, e.to.Sub(e.from.Time))
+	if e.crossValidate {
+		backtest.Classifier = e.measureClassifier(command.Context())
+	}
+	document.Rank(e.report.Samples)
+	return e.out.print(render.Evaluation(backtest, e.report))
+}
+
+func (e *evaluation) readFiles(command *cobra.Command, paths []string) error {
+	type truth struct {
+		label    string
+		examples []classify.Example
+	}
+	report, truths, err := reportOnFiles(e.app, command, paths, e.out, func(sample *scoring.Sample) truth {
+		if !e.crossValidate {
+			return truth{label: sample.Label}
+		}
+		return truth{sample.Label, []classify.Example{e.example(sample)}}
+	})
+	e.report = report
+	for i, result := range report.Samples {
+		e.cases = append(e.cases, evaluate.Case{Sample: result, Label: cmp.Or(evaluate.VerdictOn(result, e.verdicts), truths[i].label)})
+		e.examples = append(e.examples, truths[i].examples...)
+	}
+	return err
+}
+
+// example keeps a trace's label as it is written, as classify does, unless a verdict outranks it.
+func (e *evaluation) example(sample *scoring.Sample) classify.Example {
+	if own := strings.TrimSpace(sample.Label); own != "" && e.verdicts.Of(sample) == "" {
+		return classify.NewExample(sample, own)
+	}
+	return classify.NewExample(sample, e.verdicts.Label(sample))
+}
+
+func (e *evaluation) readCluster(ctx context.Context) error {
+	c, err := e.connect()
+	if err != nil {
+		return fmt.Errorf("no PATH was given, and %w", err)
+	}
+	span, page := elastic.During(e.from.Time, e.to.Time), e.out.format == render.HTML
+	if e.report.Samples, err = c.StoredResults(ctx, span, page); err != nil {
+		return err
+	}
+	if len(e.report.Samples) == 0 {
+		return fmt.Errorf("%s has no result from %s to %s: widen --from, or start \"malrisk run\"", c.Store.Alias("samples"), &e.from, &e.to)
+	}
+	for _, result := range e.report.Samples {
+		e.cases = append(e.cases, evaluate.Case{Sample: result, Label: evaluate.VerdictOn(result, e.verdicts)})
+	}
+	if e.crossValidate {
+		e.examples, err = connector.ReduceDigests(ctx, c, span, e.example)
+	}
+	if err != nil || !page {
+		return err
+	}
+	return e.readForPage(ctx, c)
+}
+
+func (e *evaluation) readForPage(ctx context.Context, c *connector.Connector) (err error) {
+	if e.report.Models, err = c.ModelsBehind(ctx, e.report.Samples); err != nil {
+		return err
+	}
+	document.Rank(e.report.Samples)
+	var ids []string
+	for _, result := range e.report.Samples[:min(len(e.report.Samples), render.MaxMapped)] {
+		ids = append(ids, result.Event.ID)
+	}
+	items, err := connector.ReduceDigests(ctx, c, elastic.Terms("event.id", ids), e.out.mapItems)
+	e.report.Items = slices.Concat(items...)
+	return err
+}
+
+func (e *evaluation) checkVerdictsMatch() {
+	matched := slices.ContainsFunc(e.cases, func(c evaluate.Case) bool { return evaluate.VerdictOn(c.Sample, e.verdicts) != "" })
+	if path := e.classifier.verdicts; path != "" && !matched {
+		e.fail(fmt.Errorf("%s: none of its %d labels is for one of these %d analyses", path, len(e.verdicts), len(e.cases)))
+	}
+}
+
+// measureClassifier reports a failure, which leaves the rest of the backtest standing.
+func (e *evaluation) measureClassifier(ctx context.Context) *classify.Evaluation {
+	e.note("Cross-validating the classifier in five folds.")
+	result, err := classify.CrossValidate(ctx, e.examples, e.classifier.Config)
+	if err != nil {
+		e.fail(fmt.Errorf("cross-validating: %w", err))
+		return nil
+	}
+	return &result
+}

@@ -1,0 +1,136 @@
+// Package evaluate backtests results: how many alerts each threshold would have raised and, where
+// the truth is known, how many of them were right. It measures the sandbox's own score in the same way.
+package evaluate
+
+import (
+	"slices"
+	"time"
+
+	"malrisk/connector/document"
+	"malrisk/scoring"
+	"malrisk/scoring/classify"
+)
+
+// Case is a result with its label, which is empty when nobody knows.
+type Case struct {
+	*document.Sample
+	Label string
+}
+
+// Report is the outcome of a backtest.
+type Report struct {
+	Analyses   int `json:"analyses"`
+	Samples    int `json:"samples"`
+	Unscorable int `json:"unscorable"`
+	Span
+	// Labels is nil when no sample has one.
+	Labels  *Labels `json:"labels,omitempty"`
+	Malrisk *Scorer `json:"malrisk"`
+	// Sandbox is nil when no analysis has a score of the sandbox's.
+	Sandbox *Scorer `json:"sandbox,omitempty"`
+	// Classifier is for the caller to fill in.
+	Classifier *classify.Evaluation `json:"classifier,omitempty"`
+}
+
+// Scorer is how one score did.
+type Scorer struct {
+	Name string `json:"name"`
+	// Unscored is the number of labelled samples that have no score, and so count lowest.
+	Unscored int `json:"unscored"`
+	// AUC and ROC need both malicious and benign samples.
+	AUC        *float64    `json:"auc,omitempty"`
+	ROC        []Point     `json:"roc,omitempty"`
+	Thresholds []Threshold `json:"thresholds"`
+}
+
+// Threshold is what alerting from one score upward would have done.
+type Threshold struct {
+	Scorer string `json:"scorer"`
+	// A score must be above Value for malrisk, as for its levels, and at least Value for the sandbox.
+	Value float64       `json:"threshold"`
+	Level scoring.Level `json:"level,omitempty"`
+	Volume
+	// Outcome is nil without labels.
+	*Outcome
+}
+
+// A gauge is a score and the way it raises alerts.
+type gauge struct {
+	name       string
+	score      func(Case) *float64
+	thresholds []float64
+	reaches    func(score, threshold float64) bool
+	// levelAbove is the level that begins at a threshold.
+	levelAbove map[float64]scoring.Level
+	// raising picks, of cases in order of time, those that raise an alert.
+	raising func(cases []Case, reached func(Case) bool) []Case
+}
+
+var malriskGauge = gauge{
+	name: "malrisk", score: func(c Case) *float64 { return c.Event.RiskScoreNorm },
+	thresholds: []float64{10, scoring.LowTop, 30, 40, scoring.MediumTop, 60, scoring.HighTop, 80, 90},
+	reaches:    func(score, threshold float64) bool { return score > threshold },
+	levelAbove: map[float64]scoring.Level{scoring.LowTop: scoring.Medium, scoring.MediumTop: scoring.High, scoring.HighTop: scoring.Critical},
+	// A finding is raised once for a hash and level, and keeps the score of that first analysis.
+	raising: func(cases []Case, reached func(Case) bool) []Case {
+		return only(firstOfEach(cases, func(c Case) [2]string { return [2]string{c.Malrisk.ID, string(c.Malrisk.Level)} }), reached)
+	},
+}
+
+var sandboxGauge = gauge{
+	name: "sandbox", score: func(c Case) *float64 { return c.Malrisk.Sandbox.Score },
+	thresholds: []float64{1, 2, 3, 4, 5, 6, 7, 8, 9, 10},
+	reaches:    func(score, threshold float64) bool { return score >= threshold },
+	raising: func(cases []Case, reached func(Case) bool) []Case {
+		return firstOfEach(only(cases, reached), Case.subject)
+	},
+}
+
+func (c Case) subject() string { return c.Malrisk.ID }
+
+// Backtest measures the cases. window is the length of the span that they were taken from, or 0.
+func Backtest(cases []Case, window time.Duration) *Report {
+	cases = slices.Clone(cases)
+	slices.SortStableFunc(cases, func(a, b Case) int { return a.Timestamp.Compare(b.Timestamp) })
+	labelled, labels := labelledSamples(cases)
+	report := &Report{
+		Analyses: len(cases), Samples: len(firstOfEach(cases, Case.subject)), Span: spanOf(cases, window), Labels: labels,
+		Unscorable: len(only(cases, func(c Case) bool { return malriskGauge.score(c) == nil })),
+	}
+	report.Malrisk = malriskGauge.measure(cases, labelled, report.Span)
+	if slices.ContainsFunc(cases, func(c Case) bool { return sandboxGauge.score(c) != nil }) {
+		report.Sandbox = sandboxGauge.measure(cases, labelled, report.Span)
+	}
+	return report
+}
+
+// Scorers returns malrisk's results, and the sandbox's if there are any.
+func (r *Report) Scorers() []*Scorer {
+	return slices.DeleteFunc([]*Scorer{r.Malrisk, r.Sandbox}, func(s *Scorer) bool { return s == nil })
+}
+
+func (g gauge) measure(cases []Case, labelled []labelledSample, span Span) *Scorer {
+	judged := g.judge(labelled)
+	scorer := &Scorer{Name: g.name, Unscored: judged.unscored}
+	scorer.AUC, scorer.ROC = judged.curve()
+	for _, value := range g.thresholds {
+		reaches := func(score float64) bool { return g.reaches(score, value) }
+		alerts := g.raising(cases, func(c Case) bool { return g.score(c) != nil && reaches(*g.score(c)) })
+		scorer.Thresholds = append(scorer.Thresholds, Threshold{g.name, value, g.levelAbove[value], span.volume(alerts), judged.outcome(reaches)})
+	}
+	return scorer
+}
+
+func only(cases []Case, keep func(Case) bool) []Case {
+	return slices.DeleteFunc(slices.Clone(cases), func(c Case) bool { return !keep(c) })
+}
+
+func firstOfEach[K comparable](cases []Case, key func(Case) K) (firsts []Case) {
+	seen := map[K]bool{}
+	for _, c := range cases {
+		if k := key(c); !seen[k] {
+			firsts, seen[k] = append(firsts, c), true
+		}
+	}
+	return firsts
+}
