@@ -43,7 +43,7 @@ func newSplitter(table *Table) *splitter {
 		total: make([]int64, classes), right: make([]int64, classes), classBits: classBits,
 		histogram: make([]int32, denseBins<<classBits), occupied: make([]uint64, denseBins<<classBits/64),
 		cells: make([]cell, rows), members: newRowSet(rows), byRow: make([]entry, rows),
-		sifted: make([]entry, rows/64+1),
+		sifted: make([]entry, rows),
 	}
 }
 
@@ -61,9 +61,10 @@ func (s *splitter) count(entries []entry) bool {
 	return s.squares != s.weight*s.weight
 }
 
-// mark prepares intersect for a node that has more entries than a row set has words.
+// mark prepares intersect for a node with over an eighth of the rows. In a smaller one it would
+// mispredict a branch for each few entries.
 func (s *splitter) mark(entries []entry) {
-	if s.large = len(entries) > len(s.members); s.large {
+	if s.large = len(entries) > 8*len(s.members); s.large {
 		clear(s.members)
 		for _, e := range entries {
 			s.members.add(e.row)
@@ -85,12 +86,26 @@ func (s *splitter) improve(best *split, index int, c *column) {
 	if len(cells) == 0 {
 		return
 	}
-	histogram, occupied := s.histogram, s.occupied
+	size := len(c.low) << s.classBits
+	s.tally(cells, size)
+	s.sweep(best, index, (size+63)/64)
+}
+
+// tally fills a histogram of the given size, and finds its occupied cells by the shorter way.
+func (s *splitter) tally(cells []cell, size int) {
+	histogram, occupied := s.histogram[:size], s.occupied
 	for _, cell := range cells {
 		histogram[cell.id] += cell.weight
-		occupied[cell.id/64] |= 1 << (cell.id % 64)
 	}
-	s.sweep(best, index, (len(c.low)<<s.classBits+63)/64)
+	if len(cells) < size {
+		for _, cell := range cells {
+			occupied[cell.id/64] |= 1 << (cell.id % 64)
+		}
+		return
+	}
+	for id, weight := range histogram {
+		occupied[id/64] |= uint64(min(weight, 1)) << (id % 64)
+	}
 }
 
 // gather lists the entries outside bin 0, which in sparse data are few. It is the hottest loop, so

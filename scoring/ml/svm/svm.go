@@ -28,18 +28,25 @@ type SVM struct {
 
 // Train fits a machine to rows of about unit length.
 func Train(set sparse.Set, seed uint64) *SVM {
-	squares := make([]float32, len(set.Rows))
+	curvatures := make([]float32, len(set.Rows))
 	for i, row := range set.Rows {
-		squares[i] = row.Square()
+		curvatures[i] = row.Square() + 1 + ridge
 	}
 	model := &SVM{make([]packed.Floats, planeCount(set.Classes))}
-	parallel.For(len(model.Planes), func(class int) {
-		s := solver{
-			set: set, class: class, squares: squares,
-			alpha: make([]float32, len(set.Rows)), plane: make([]float32, set.Columns+1),
+	parallel.Workers(len(model.Planes), func() func(int) {
+		points := make([]point, len(set.Rows))
+		return func(class int) {
+			random := rand.New(rand.NewPCG(seed, uint64(class)))
+			for at, i := range random.Perm(len(points)) {
+				points[at] = point{row: set.Rows[i], sign: -1, curvature: curvatures[i]}
+				if set.Labels[i] == class {
+					points[at].sign = 1
+				}
+			}
+			s := solver{plane: make([]float32, set.Columns+1)}
+			s.solve(points, random)
+			model.Planes[class] = s.plane
 		}
-		s.solve(rand.New(rand.NewPCG(seed, uint64(class))))
-		model.Planes[class] = s.plane
 	})
 	return model
 }
@@ -71,16 +78,17 @@ func (s *SVM) Scores(row sparse.Row) []float32 {
 
 func margin(plane []float32, row sparse.Row) float32 { return row.Dot(plane) + plane[len(plane)-1] }
 
-// A solver separates one class from the rest.
-type solver struct {
-	set                   sparse.Set
-	class                 int
-	squares, alpha, plane []float32
+// A point is a row with all that descent needs of it, in one cache line.
+type point struct {
+	row                    sparse.Row
+	sign, curvature, alpha float32
 }
 
-func (s *solver) solve(random *rand.Rand) {
+// A solver separates one class from the rest.
+type solver struct{ plane []float32 }
+
+func (s *solver) solve(all []point, random *rand.Rand) {
 	const never = math.MaxFloat32
-	all := random.Perm(len(s.alpha))
 	active, shrinkAbove := all, float32(never)
 	for range maxPasses {
 		random.Shuffle(len(active), func(i, j int) { active[i], active[j] = active[j], active[i] })
@@ -98,33 +106,35 @@ func (s *solver) solve(random *rand.Rand) {
 	}
 }
 
-// pass updates each active row once, and returns the range of the projected gradients. Rows well
+// pass updates each active point once, and returns the range of the projected gradients. Points well
 // beyond the margin are moved out of the active ones.
-func (s *solver) pass(active []int, shrinkAbove float32) (kept []int, low, high float32) {
+func (s *solver) pass(active []point, shrinkAbove float32) (kept []point, low, high float32) {
+	const ahead = 4
 	for at := 0; at < len(active); {
-		i, sign := active[at], float32(-1)
-		if s.set.Labels[i] == s.class {
-			sign = 1
-		}
-		gradient := sign*margin(s.plane, s.set.Rows[i]) - 1 + ridge*s.alpha[i]
-		if s.alpha[i] == 0 && gradient > shrinkAbove {
+		active[min(at+ahead, len(active)-1)].row.Prefetch()
+		p := &active[at]
+		gradient := p.sign*margin(s.plane, p.row) - 1 + ridge*p.alpha
+		if p.alpha == 0 && gradient > shrinkAbove {
 			last := len(active) - 1
-			active[at], active[last], active = active[last], i, active[:last]
+			active[at], active[last], active = active[last], *p, active[:last]
+			if last > ahead {
+				active[last-ahead].row.Prefetch()
+			}
 			continue
 		}
-		if s.alpha[i] > 0 || gradient < 0 {
+		if p.alpha > 0 || gradient < 0 {
 			low, high = min(low, gradient), max(high, gradient)
-			s.descend(i, sign, gradient)
+			s.descend(p, gradient)
 		}
 		at++
 	}
 	return active, low, high
 }
 
-func (s *solver) descend(i int, sign, gradient float32) {
-	alpha := max(0, s.alpha[i]-gradient/(s.squares[i]+1+ridge))
-	step := sign * (alpha - s.alpha[i])
-	s.set.Rows[i].AddTo(s.plane, step)
+func (s *solver) descend(p *point, gradient float32) {
+	alpha := max(0, p.alpha-gradient/p.curvature)
+	step := p.sign * (alpha - p.alpha)
+	p.row.AddTo(s.plane, step)
 	s.plane[len(s.plane)-1] += step
-	s.alpha[i] = alpha
+	p.alpha = alpha
 }
