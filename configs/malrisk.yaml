@@ -43,6 +43,31 @@ reports:
   # When empty, results link to the source document or file.
   url: ""
 
+events:
+  # The Beats and Elastic Agent indices, which are only read. A pattern that you set must match something.
+  indices: [packetbeat-*, auditbeat-*, winlogbeat-*, filebeat-*, metricbeat-*, heartbeat-*, logs-network_traffic.*,
+    logs-zeek.*, logs-suricata.*, logs-netflow.*, logs-windows.*, logs-winlog.*, logs-system.*, logs-system_audit.*,
+    logs-sysmon_linux.*, logs-auditd_manager.*, logs-auditd.*, logs-fim.*, logs-endpoint.*, metrics-system.cpu-*,
+    metrics-system.load-*, synthetics-*]
+  # How far back from the newest event the first run reads, and late events are still found.
+  history: 720h
+  # Set this if Packetbeat has enable_delta_flow_reports.
+  delta_flow_reports: false
+
+estate:
+  # Your hosts' address ranges, such as 198.51.100.0/24. When empty, the private ranges.
+  networks: []
+  # Addresses of proxies and resolvers that are not recognised from their clients' traffic.
+  relays: []
+  # Set this if machines in different domains share a short name.
+  keep_domains: false
+
+traffic:
+  # combined, correlation, entropy or cross-entropy.
+  detector: combined
+  # How often baselines are learnt: day, week or month.
+  period: day
+
 scoring:
   # default, paper, or a profile file.
   profile: default
@@ -71,6 +96,8 @@ schedule:
   # Cron expressions, in UTC unless they start with CRON_TZ=Zone. "@every 30s" and "@daily" work too.
   score: "@every 1m"
   retrain: "10 0 * * *"
+  # Traffic and hosts.
+  hosts: "@every 5m"
 
 findings:
   # The lowest level that makes a finding.

@@ -21,11 +21,11 @@ type Backfill struct {
 	Reread bool
 }
 
-// Backfill rescores the analyses that started in the span. The findings that it writes are silent.
+// Backfill rescores the analyses that started in the span, and its traffic and hosts. The findings that it writes are silent.
 func (c *Connector) Backfill(ctx context.Context, span Backfill) error {
 	return c.round(ctx, c.collectingJobs(), []job.Job{{Name: "backfill", Needs: []string{"collect"}, Run: func(ctx context.Context, tally *job.Tally) error {
 		return c.backfill(ctx, span, tally)
-	}}})
+	}}}, c.estateJobs(span))
 }
 
 type backfillRun struct {
@@ -37,14 +37,19 @@ type backfillRun struct {
 	queued map[string]bool
 }
 
-func (c *Connector) backfill(ctx context.Context, span Backfill, tally *job.Tally) (err error) {
-	run := &backfillRun{Backfill: span}
+func (c *Connector) newBackfill(ctx context.Context, span Backfill, tally *job.Tally) (run *backfillRun, err error) {
+	run = &backfillRun{Backfill: span}
 	run.scoringRun, err = c.newScoring(ctx, tally, func(result *document.Sample) *document.Finding {
 		if run.queued[result.Event.ID] {
 			return nil
 		}
 		return document.NewFinding(result, true)
 	})
+	return run, err
+}
+
+func (c *Connector) backfill(ctx context.Context, span Backfill, tally *job.Tally) error {
+	run, err := c.newBackfill(ctx, span, tally)
 	if err != nil {
 		return err
 	}

@@ -46,6 +46,7 @@ func New(settings *config.Config, log *slog.Logger) (*Connector, error) {
 func (c *Connector) Sources() []source.Patterns {
 	return []source.Patterns{
 		{Setting: "reports.indices", List: c.settings.Reports.Indices, Chosen: c.settings.Reports.Chosen},
+		{Setting: "events.indices", List: c.settings.Events.Indices, Chosen: c.settings.Events.Chosen},
 	}
 }
 
@@ -81,5 +82,5 @@ func (c *Connector) CheckSources(ctx context.Context) error {
 	if ingested, err := store.Load[bool](ctx, c.Store, ingestedKey); ingested || err != nil {
 		return err
 	}
-	return fmt.Errorf("no index matches %s: set reports.indices, or send report files with \"malrisk ingest\"", strings.Join(tried, ", "))
+	return fmt.Errorf("no index matches %s: set reports.indices or events.indices, or send report files with \"malrisk ingest\"", strings.Join(tried, ", "))
 }

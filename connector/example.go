@@ -47,6 +47,7 @@ func NewExample(settings config.Config, log *slog.Logger) (*Example, error) {
 	settings.Index.Prefix = DemoPrefix(settings.Index.Prefix)
 	example := &Example{reports: settings.Index.Prefix + "-input-reports"}
 	settings.Reports = config.Reports{Indices: []string{example.reports}, Chosen: true, TimeZone: config.Zone{Location: time.UTC}}
+	settings.Events.Indices, settings.Events.Chosen, settings.Estate = []string{settings.Index.Prefix + "-input-events"}, false, config.Estate{}
 	var err error
 	example.Connector, err = New(&settings, log)
 	return example, err
@@ -62,6 +63,9 @@ func (e *Example) Load(ctx context.Context, span demo.Span) error {
 		writes = append(writes, &elastic.Write{Action: elastic.Index, Ref: elastic.Ref{Index: e.reports, ID: strconv.Itoa(report.Task)}, Document: report.JSON})
 	}
 	if err := e.fill(ctx, e.reports, elastic.Object{"dynamic": false}, writes); err != nil {
+		return err
+	}
+	if err := e.loadEvents(ctx, span); err != nil {
 		return err
 	}
 	return e.RunOnce(ctx)

@@ -26,7 +26,7 @@ func (c *Connector) scoringJobs() []job.Job {
 
 // RunOnce runs every job, and so catches up on any downtime.
 func (c *Connector) RunOnce(ctx context.Context) error {
-	return c.round(ctx, c.collectingJobs(), c.retrainingJobs(), c.scoringJobs())
+	return c.round(ctx, c.collectingJobs(), c.retrainingJobs(), c.scoringJobs(), c.estateJobs(Backfill{}))
 }
 
 func (c *Connector) round(ctx context.Context, jobs ...[]job.Job) error {
@@ -50,6 +50,9 @@ func (c *Connector) Serve(ctx context.Context) error {
 	}
 	if err := times.Add(c.settings.Schedule.Retrain, func() { logged(c.round(ctx, c.collectingJobs(), c.retrainingJobs())) }); err != nil {
 		return fmt.Errorf("schedule.retrain: %w", err)
+	}
+	if err := times.Add(c.settings.Schedule.Hosts, func() { logged(c.round(ctx, c.estateJobs(Backfill{}))) }); err != nil {
+		return fmt.Errorf("schedule.hosts: %w", err)
 	}
 	c.Runner.Log.Info("started", "cluster", c.Store.Client.Address(), "score", c.settings.Schedule.Score, "retrain", c.settings.Schedule.Retrain)
 	logged(c.RunOnce(ctx))

@@ -11,34 +11,15 @@ import (
 	"malrisk/connector/elastic"
 	"malrisk/connector/job"
 	"malrisk/connector/store"
+	"malrisk/scoring/host"
 )
 
 const scoredKey = "checkpoint:score"
 
-// An analysis is history, and its finding silent, when it is older than these.
-const (
-	// freshAtFirstRun counts back from now.
-	freshAtFirstRun = 24 * time.Hour
-	// freshLater counts back from the last whole run, so that downtime silences nothing. Reports
-	// can be indexed days after they end.
-	freshLater = 7 * 24 * time.Hour
-)
-
 // score gives each queued digest its result, and its finding if it has one.
 func (c *Connector) score(ctx context.Context, tally *job.Tally) error {
 	started := c.Now()
-	lastRun, err := store.Load[time.Time](ctx, c.Store, scoredKey)
-	if err != nil {
-		return err
-	}
-	freshFrom := lastRun.Add(-freshLater)
-	if lastRun.IsZero() {
-		freshFrom = started.Add(-freshAtFirstRun)
-	}
-	run, err := c.newScoring(ctx, tally, func(result *document.Sample) *document.Finding {
-		undated := result.Timestamp.IsZero()
-		return document.NewFinding(result, undated && lastRun.IsZero() || !undated && result.Timestamp.Before(freshFrom))
-	})
+	run, err := c.newLiveScoring(ctx, tally)
 	if err != nil {
 		return err
 	}
@@ -48,6 +29,19 @@ func (c *Connector) score(ctx context.Context, tally *job.Tally) error {
 	return store.Save(ctx, c.Store, scoredKey, started.UTC())
 }
 
+// newLiveScoring returns a run whose findings are silent only for history.
+func (c *Connector) newLiveScoring(ctx context.Context, tally *job.Tally) (*scoringRun, error) {
+	lastRun, err := store.Load[time.Time](ctx, c.Store, scoredKey)
+	if err != nil {
+		return nil, err
+	}
+	freshFrom := document.FreshFrom(lastRun, c.Now())
+	return c.newScoring(ctx, tally, func(result *document.Sample) *document.Finding {
+		undated := result.Timestamp.IsZero()
+		return document.NewFinding(result, undated && lastRun.IsZero() || !undated && result.Timestamp.Before(freshFrom))
+	})
+}
+
 // scoringRun is one run of the score or backfill job.
 type scoringRun struct {
 	*Connector
@@ -55,11 +49,13 @@ type scoringRun struct {
 	models *periodModels
 	// finding returns a result's finding, or nil for none.
 	finding func(*document.Sample) *document.Finding
+	// witnessed, by analysis id, stands in for what the stored watches say was found in the estate.
+	witnessed map[string]document.Found
 }
 
 func (c *Connector) newScoring(ctx context.Context, tally *job.Tally, finding func(*document.Sample) *document.Finding) (*scoringRun, error) {
 	models, err := c.newPeriodModels(ctx)
-	return &scoringRun{c, tally, models, finding}, err
+	return &scoringRun{Connector: c, tally: tally, models: models, finding: finding}, err
 }
 
 func (r *scoringRun) drainQueue(ctx context.Context) error {
@@ -111,17 +107,22 @@ func (r *scoringRun) scoreDigests(ctx context.Context, refs []elastic.Ref) (refu
 	if err != nil {
 		return nil, err
 	}
-	var results, findings []*elastic.Write
+	found, err := r.foundInEstate(ctx, store.Docs(digests))
+	if err != nil {
+		return nil, err
+	}
+	var results, findings, watches []*elastic.Write
 	for _, digest := range digests {
 		if digest.Doc == nil {
 			r.tally.Fail(fmt.Errorf("%s/%s: the digest was deleted before it was scored", digest.Index, digest.ID))
 			continue
 		}
-		result, err := r.resultOf(ctx, digest.Doc)
+		result, err := r.resultOf(ctx, digest.Doc, found[digest.ID])
 		if err != nil {
 			return nil, err
 		}
 		results = append(results, r.Store.WritingIn(digest.Doc.Sample().Run.Month, elastic.Index, result))
+		watches = r.appendWatch(watches, digest.Doc.Sample(), result, found[digest.ID])
 		if finding := r.finding(result); finding != nil && result.Malrisk.Level.AtLeast(r.settings.Findings.MinLevel) {
 			findings = append(findings, r.Store.Writing(elastic.Create, finding))
 		}
@@ -131,21 +132,27 @@ func (r *scoringRun) scoreDigests(ctx context.Context, refs []elastic.Ref) (refu
 		return nil, errors.New(err.Error())
 	}
 	written, err := store.Update(ctx, r.Store, results, resultChanged)
-	refused = refusedIDs(results)
+	if err == nil || errors.Is(err, store.ErrRefused) {
+		_, unwatched := store.Update(ctx, r.Store, watches, store.Always[document.Watch])
+		err = cmp.Or(unwatched, err)
+	}
+	refused = refusedIDs(results, watches)
 	r.tally.Read, r.tally.Written = r.tally.Read+len(results), r.tally.Written+written
 	r.tally.Skipped += len(results) - written - len(refused)
 	r.tally.Advance(len(refs))
 	return refused, err
 }
 
-func (r *scoringRun) resultOf(ctx context.Context, digest *document.Digest) (*document.Sample, error) {
+func (r *scoringRun) resultOf(ctx context.Context, digest *document.Digest, found document.Found) (*document.Sample, error) {
 	sample := digest.Sample()
 	r.tally.Saw(sample.Run.Ended)
 	model, err := r.models.scoring(ctx, sample.Time())
 	if err != nil {
 		return nil, err
 	}
-	return r.Result(sample, digest.Malrisk.Source, model), nil
+	result := r.Result(host.WithHits(sample, found.GuestHits), digest.Malrisk.Source, model)
+	result.Malrisk.Hosts = found.Hosts
+	return result, nil
 }
 
 // resultChanged lets Update compare all but the source's location, which is no reason to write.

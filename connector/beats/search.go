@@ -30,7 +30,7 @@ var (
 	// MachineFields name the machine that an event is about.
 	MachineFields = names(computerName, hostName, hostHostname)
 
-	// A host event has one of EventFields, or one of EventCodes in one of CodeFields.
+	// EventFields mark a host event, as do EventCodes in one of CodeFields.
 	EventFields = []string{
 		"process.executable", "process.command_line", "process.args", "process.title", "file.path", "dll.path", "registry.path",
 		"process.hash.sha256", "process.hash.sha1", "process.hash.md5", "file.hash.sha256", "file.hash.sha1", "file.hash.md5",

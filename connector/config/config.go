@@ -20,9 +20,12 @@ type Config struct {
 	Flows         Flows
 	Index         struct{ Prefix string }
 	Reports       Reports
+	Events        Events
+	Estate        Estate
+	Traffic       Traffic
 	Scoring       Scoring
 	Learning      Learning
-	Schedule      struct{ Score, Retrain string }
+	Schedule      struct{ Score, Retrain, Hosts string }
 	Findings      struct {
 		MinLevel scoring.Level `mapstructure:"min_level"`
 	}
@@ -104,7 +107,7 @@ func (c *Config) validate() error {
 	case !slices.Contains([]string{"auto", "text", "json"}, c.Log.Format):
 		return fmt.Errorf("log.format %q is not auto, text or json", c.Log.Format)
 	}
-	return nil
+	return c.Events.validate()
 }
 
 var reservedPrefix = regexp.MustCompile(`^(logs|metrics|traces|synthetics)(-|$)`)

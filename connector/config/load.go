@@ -45,6 +45,7 @@ func Load(path string, flags map[string]any) (*Config, error) {
 		return nil, fmt.Errorf("settings: %s", strings.Join(strings.Fields(err.Error()), " "))
 	}
 	config.Reports.Chosen = !slices.Equal(config.Reports.Indices, defaults.GetStringSlice("reports.indices"))
+	config.Events.Chosen = !slices.Equal(config.Events.Indices, defaults.GetStringSlice("events.indices"))
 	if err := cmp.Or(config.Elasticsearch.resolve("elasticsearch"), config.Kibana.resolve("kibana")); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,11 @@
 package document
 
-import "malrisk/scoring"
+import (
+	"time"
+
+	"malrisk/scoring"
+	"malrisk/scoring/host"
+)
 
 // Finding is what alert rules read. Its id is its subject and level, so it can be raised only once.
 type Finding struct {
@@ -43,4 +48,31 @@ func NewFinding(result *Sample, silent bool) *Finding {
 	finding.Event.RiskScore, finding.Event.RiskScoreNorm, finding.Event.Severity = event.RiskScore, event.RiskScoreNorm, event.Severity
 	finding.Event.Reason, finding.Event.URL = event.Reason, event.URL
 	return finding
+}
+
+// NewHostFinding returns the finding for one cause of a host's level. There is one a period.
+func NewHostFinding(result *Host, cause host.Evidence, period scoring.Period, silent bool) *Finding {
+	name, level := result.Host.Name, result.Malrisk.Level
+	finding := &Finding{
+		Header: NewHeader("findings", scoring.ID("host", name, string(level), string(cause.Kind), cause.Cause, period.String()), cause.Time),
+		Host:   result.Host, Threat: result.Threat,
+		Malrisk: FindingInfo{Format: Format, ID: name, Level: level, Finding: Raised{Kind: "host", Cause: string(cause.Kind), Silent: silent}},
+	}
+	finding.Event.RiskScoreNorm, finding.Event.Severity, finding.Event.Reason = result.Event.RiskScoreNorm, result.Event.Severity, result.Event.Reason
+	if len(cause.Sample) == sha256Digits {
+		finding.File.Hash.SHA256 = cause.Sample
+	}
+	return finding
+}
+
+const sha256Digits = 64
+
+// FreshFrom returns the time before which an analysis or event is history, and its finding silent.
+// That is a day before a job's first run. Later it is a week before the job's last whole run, so
+// that downtime silences nothing; reports can be indexed days after they end.
+func FreshFrom(lastRun, now time.Time) time.Time {
+	if lastRun.IsZero() {
+		return now.Add(-24 * time.Hour)
+	}
+	return lastRun.Add(-7 * 24 * time.Hour)
 }

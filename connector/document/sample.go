@@ -67,6 +67,7 @@ type SampleInfo struct {
 	Model             Ref        `json:"model"`
 	Rules             Ref        `json:"rules"`
 	Sandbox           Sandbox    `json:"sandbox"`
+	Hosts             Spread     `json:"hosts"`
 	Source            Source     `json:"source,omitzero"`
 }
 

@@ -50,7 +50,7 @@ type TrafficInfo struct {
 	Roles       []string         `json:"roles,omitempty"`
 	*Fit
 	Signals []traffic.Signal `json:"signals,omitempty"`
-	Trace   traffic.Trace    `json:"trace,omitzero"`
+	Trace   traffic.Trace    `json:"trace"`
 }
 
 // Fit compares a window with its host's baseline.

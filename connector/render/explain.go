@@ -80,6 +80,7 @@ func sampleFacts(sample *document.Sample) [][2]string {
 	return [][2]string{
 		{"Id", info.ID}, {"Family", info.Family}, {"Category", category}, {"Analysis", analysis}, {"Report", sample.Event.URL},
 		{"ATT&CK", strings.Join(slices.Sorted(slices.Values(slices.Concat(technique.ID, technique.Subtechnique.ID))), " ")},
+		{"Seen on", hostList(info.Hosts.Count, info.Hosts.Names)}, {"Contacts", hostList(info.Hosts.Contacted.Count, info.Hosts.Contacted.Names)},
 		{"Unlisted", strings.Join(info.UnknownSignatures, " ")}, {"Model", info.Model.ID},
 	}
 }

@@ -2,9 +2,12 @@ package render
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"malrisk/connector/document"
+	"malrisk/scoring"
 )
 
 // Hosts lays out ranked hosts.
@@ -45,4 +48,47 @@ func Traffic(windows []*document.Traffic) Results[*document.Traffic] {
 		{Name: "https_bytes", Value: func(t row) any { return t.Malrisk.Traffic.Features.HTTPS }, CSVOnly: true},
 		{Name: "frame_rate", Value: func(t row) any { return t.Malrisk.Traffic.Features.FrameRate }, CSVOnly: true},
 	}}
+}
+
+// HostExplanations lays out hosts' days one by one, with each piece of evidence.
+func HostExplanations(hosts []*document.Host) Results[*document.Host] {
+	results := Hosts(hosts)
+	results.Text = func(out Output) error {
+		pages := make([]string, len(hosts))
+		for i, host := range hosts {
+			pages[i] = explainHost(out, host)
+		}
+		_, err := fmt.Fprint(out, strings.Join(pages, "\n"))
+		return err
+	}
+	return results
+}
+
+func explainHost(out Output, host *document.Host) string {
+	var page strings.Builder
+	level := host.Malrisk.Level
+	fmt.Fprintf(&page, "%s  %s %.1f of 100 on %s\n", out.Paint(bold, Printed(host.Host.Name)),
+		out.Paint(levelColors[level], strings.ToUpper(string(level))), *host.Event.RiskScoreNorm, host.Timestamp.Format(time.DateOnly))
+	technique := host.Threat.Technique
+	out.facts(&page, [][2]string{
+		{"Addresses", strings.Join(texts(host.Host.IP), " ")},
+		{"ATT&CK", strings.Join(slices.Concat(technique.ID, technique.Subtechnique.ID), " ")},
+	})
+	const indent = 27
+	for _, e := range host.Malrisk.Evidence {
+		fmt.Fprintf(&page, "  %+6.1f  %s  %-9s %s\n", e.Contribution, e.Time.Format("15:04"), e.Kind, out.wrap(Printed(e.Says), indent))
+		for _, detail := range scoring.Distinct(append(slices.Clone(e.Examples), e.Sample)) {
+			fmt.Fprintf(&page, "%*s%s\n", indent, "", out.Paint(faint, out.wrap(Printed(detail), indent)))
+		}
+	}
+	return page.String()
+}
+
+// hostList names a sample's hosts for its explanation.
+func hostList(count int, names []string) string {
+	const shown = 10
+	if count > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:min(shown, len(names))], " "), count-shown)
+	}
+	return strings.Join(names, " ")
 }

@@ -23,3 +23,9 @@ fields:
   malrisk.sandbox.version: keyword
   malrisk.sandbox.task: keyword
   malrisk.sandbox.score: float
+  malrisk.hosts.count: integer
+  malrisk.hosts.names: keyword
+  malrisk.hosts.contacted.count: integer
+  malrisk.hosts.contacted.names: keyword
+  malrisk.hosts.first_seen: date
+  malrisk.hosts.last_seen: date

@@ -65,18 +65,30 @@ type Anomaly struct {
 
 // shares are the parts of a sample's score that pass to a host.
 var shares = map[Relation]map[Way]float64{
-	Itself:    {Ran: 1, Stored: 0.9},
-	Dropped:   {Ran: 0.9, Stored: 0.8},
+	Itself:    {Ran: 1, Stored: 0.7},
+	Dropped:   {Ran: 0.8, Stored: 0.5},
 	Contacted: {Connected: 0.6, LookedUp: 0.5},
 }
 
 var verbs = map[Way]string{Ran: "ran", Stored: "has", Connected: "connected to", LookedUp: "looked up"}
 
+// points takes a file's share only of what the sample scores within or above its band, so that a
+// host with a high sample is high.
+func (s Sighting) points() float64 {
+	floor := 0.0
+	if s.Relation != Contacted && s.Watch.Level.AtLeast(scoring.High) {
+		floor = scoring.MediumTop
+	} else if s.Relation != Contacted {
+		floor = scoring.LowTop
+	}
+	return floor + (s.Watch.Score-floor)*shares[s.Relation][s.Trace.Way]
+}
+
 func (s Sighting) evidence() Evidence {
 	w, trace := s.Watch, s.Trace
 	sample := fmt.Sprintf("%s (%s, %.0f)", cmp.Or(w.Name, w.Subject), strings.TrimSpace(string(w.Level)+" "+cmp.Or(w.Family, w.Category)), w.Score)
 	e := Evidence{
-		Kind: Sighted, Time: trace.Time, Points: w.Score * shares[s.Relation][trace.Way], Cause: w.Subject,
+		Kind: Sighted, Time: trace.Time, Points: s.points(), Cause: w.Subject,
 		Analysis: w.ID, Sample: w.Subject, Indicator: s.Key, Analysed: w.Started, times: []time.Time{trace.Time},
 	}
 	file := cmp.Or(trace.Path, s.Key)

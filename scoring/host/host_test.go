@@ -117,7 +117,7 @@ func TestOnlyTellingDroppedFilesCount(t *testing.T) {
 	for i := range stockHosts {
 		observations = append(observations, ran(fmt.Sprint("old", i), -day, "stock"), ran(fmt.Sprint("new", i), day, "spreading"))
 	}
-	expect(t, assess(t, watches, nil, observations...), "new0=72 new1=72 new2=72 new3=72 new4=72 victim=72")
+	expect(t, assess(t, watches, nil, observations...), "new0=73 new1=73 new2=73 new3=73 new4=73 victim=73")
 }
 
 func TestContactsGoToTheClientNotItsResolverOrSensor(t *testing.T) {

@@ -33,8 +33,10 @@ func (r *Result) Reason() string {
 		return r.Host + " showed nothing of note."
 	}
 	var says []string
-	for _, e := range r.Evidence[:min(len(r.Evidence), maxExamples)] {
-		says = append(says, e.Says)
+	for _, e := range r.Evidence {
+		if len(says) == 0 || e.Contribution > 0 && len(says) < maxExamples {
+			says = append(says, e.Says)
+		}
 	}
 	return r.Host + " " + strings.Join(says, "; ") + "."
 }

@@ -1,0 +1,43 @@
+package elastic
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/elastic/go-elasticsearch/v8/esapi"
+)
+
+// Field is how a field is mapped across several indices.
+type Field struct {
+	// DocValues is set when every index that maps the field has them, and all or none as a date.
+	DocValues bool
+	Date      bool
+}
+
+// Fields returns those fields that match the names, which may have wildcards, and that some index maps.
+func (c *Client) Fields(ctx context.Context, indices, names []string) (map[string]Field, error) {
+	fields := map[string]Field{}
+	if len(indices) == 0 {
+		return fields, nil
+	}
+	var answer struct {
+		Fields map[string]map[string]struct{ Aggregatable bool }
+	}
+	err := c.doJSON(ctx, func() esapi.Request {
+		return esapi.FieldCapsRequest{Index: indices, Fields: names, IgnoreUnavailable: new(true), AllowNoIndices: new(true)}
+	}, &answer)
+	if err != nil {
+		return nil, fmt.Errorf("reading the fields of %s: %w", strings.Join(indices, ","), err)
+	}
+	for name, types := range answer.Fields {
+		dates, docValues := 0, true
+		for kind, capable := range types {
+			if docValues = docValues && capable.Aggregatable; strings.HasPrefix(kind, "date") {
+				dates++
+			}
+		}
+		fields[name] = Field{DocValues: docValues && (dates == 0 || dates == len(types)), Date: dates > 0}
+	}
+	return fields, nil
+}

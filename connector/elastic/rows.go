@@ -1,0 +1,113 @@
+package elastic
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/go-faster/jx"
+)
+
+// Columns are fields that have doc values.
+type Columns struct {
+	Dates, Others []string
+}
+
+// Names lists the columns in the order of a row's cells.
+func (c Columns) Names() []string { return slices.Concat(c.Dates, c.Others) }
+
+// DocValues is what a search's docvalue_fields asks for.
+func (c Columns) DocValues() (fields []any) {
+	for _, name := range c.Dates {
+		fields = append(fields, Object{"field": name, "format": "epoch_millis"})
+	}
+	for _, name := range c.Others {
+		fields = append(fields, name)
+	}
+	return fields
+}
+
+// MaxRows bounds what a shard holds in memory for one call of Rows.
+const MaxRows = 100_000
+
+// ErrTooManyRows asks for a narrower query.
+var ErrTooManyRows = errors.New("too many rows for one request")
+
+// packRow writes each document's first value of each field, and a bar after it. That takes the
+// engine a third of the time that it needs to fetch the same values as hits.
+const packRow = `
+if (state.fields == null) {
+  state.fields = [];
+  for (def field : params.fields) { state.fields.add(doc.containsKey(field) ? field : null) }
+}
+if (++state.rows > params.limit) { return }
+StringBuilder text = state.text;
+List fields = state.fields;
+int dates = params.dates;
+for (int i = 0; i < fields.size(); i++) {
+  def field = fields.get(i);
+  if (field != null) {
+    List values = doc[field];
+    if (!values.isEmpty()) {
+      def value = values.get(0);
+      if (i < dates) { text.append((long) value.toInstant().toEpochMilli()) }
+      else if (value instanceof Long) { text.append((long) value) }
+      else { text.append(((Object) value).toString().replace('|', ' ')) }
+    }
+  }
+  text.append('|')
+}`
+
+// Rows passes take the cells of each matching document, dates in epoch milliseconds. On an error it
+// has passed none. A cluster that allows no scripts refuses with a 400 or 403.
+func (c *Client) Rows(ctx context.Context, indices []string, query Object, columns Columns, take func(cells [][]byte)) error {
+	names := columns.Names()
+	page, err := c.Search(ctx, Search{Indices: indices, Body: Object{"size": 0, "query": query, "aggs": Object{"rows": Object{
+		"scripted_metric": Object{
+			"init_script": "state.text = new StringBuilder(); state.rows = 0", "map_script": packRow,
+			"combine_script": "state.text.toString()", "reduce_script": "states",
+			"params": Object{"fields": names, "dates": len(columns.Dates), "limit": MaxRows},
+		},
+	}}}})
+	if err != nil || page.Total == 0 {
+		return err
+	}
+	if page.Total > MaxRows {
+		return ErrTooManyRows
+	}
+	text, err := shardTexts(page.Aggregations)
+	if cells := bytes.Count(text, []byte("|")); err != nil || cells != page.Total*len(names) {
+		return fmt.Errorf("%w: it gave %d cells for %d rows of %d", ErrPartial, cells, page.Total, len(names))
+	}
+	cells := make([][]byte, len(names))
+	for range page.Total {
+		for i := range cells {
+			end := bytes.IndexByte(text, '|')
+			cells[i], text = text[:end], text[end+1:]
+		}
+		take(cells)
+	}
+	return nil
+}
+
+// shardTexts joins the texts in {"rows": {"value": [...]}}.
+func shardTexts(aggregations []byte) ([]byte, error) {
+	text := make([]byte, 0, len(aggregations))
+	var walk func(*jx.Decoder) error
+	walk = func(d *jx.Decoder) (err error) {
+		switch d.Next() {
+		case jx.Object:
+			return d.ObjBytes(func(d *jx.Decoder, _ []byte) error { return walk(d) })
+		case jx.Array:
+			return d.Arr(walk)
+		case jx.String:
+			text, err = d.StrAppend(text)
+			return err
+		}
+		return d.Skip()
+	}
+	err := walk(jx.DecodeBytes(aggregations))
+	return text, err
+}

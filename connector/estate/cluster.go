@@ -1,0 +1,221 @@
+package estate
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"malrisk/connector/beats"
+	"malrisk/connector/elastic"
+	"malrisk/scoring"
+	"malrisk/scoring/traffic"
+)
+
+// span is a half-open stretch of time, with about how many documents it holds.
+type span struct {
+	from, to time.Time
+	count    int
+}
+
+func (s span) query(queries ...elastic.Object) elastic.Object {
+	bounds := elastic.Object{"gte": s.from.UnixMilli(), "lt": s.to.UnixMilli(), "format": "epoch_millis"}
+	return elastic.All(append([]elastic.Object{elastic.Range("@timestamp", bounds)}, queries...)...)
+}
+
+func (s span) holds(t time.Time) bool { return !t.Before(s.from) && t.Before(s.to) }
+
+// cut returns pieces of equal length, no shorter than a millisecond.
+func (s span) cut(pieces int) (cuts []span) {
+	millis := s.to.Sub(s.from).Milliseconds()
+	n := max(1, min(int64(pieces), millis))
+	at := func(i int64) time.Time { return s.from.Add(time.Duration(millis*i/n) * time.Millisecond) }
+	for i := range n {
+		cuts = append(cuts, span{at(i), at(i + 1), s.count / int(n)})
+	}
+	return cuts
+}
+
+// cluster reads the Beats indices. Its methods call use for one observation at a time.
+type cluster struct {
+	client  *elastic.Client
+	indices []string
+	fields  map[string]elastic.Field
+	workers int
+	// scriptless is set once the engine has refused a script.
+	scriptless atomic.Bool
+
+	turn  sync.Mutex
+	tally beats.Tally
+}
+
+// openCluster returns nil when there is no index of events.
+func (j *Jobs) openCluster(ctx context.Context) (*cluster, error) {
+	c := &cluster{client: j.Store.Client, indices: j.Settings.Events.Indices, workers: j.Settings.Elasticsearch.Concurrency}
+	var names []string
+	for _, name := range slices.Concat(beats.TrafficFields, beats.DomainFields, beats.LoadFields, beats.MachineFields) {
+		names = append(names, name+"*") // for the .keyword of a dynamic mapping
+	}
+	var err error
+	if c.fields, err = c.client.Fields(ctx, c.indices, append(names, "host.ip")); err != nil || !c.fields["@timestamp"].Date {
+		return nil, err
+	}
+	return c, nil
+}
+
+// mapped returns the fields that some index has, each with its keyword form if there is one.
+func (c *cluster) mapped(names []string) (found []string) {
+	for _, name := range names {
+		for _, form := range []string{name, name + ".keyword"} {
+			if _, ok := c.fields[form]; ok {
+				found = append(found, form)
+			}
+		}
+	}
+	return found
+}
+
+// columns returns the mapped fields among names, and whether they all have doc values.
+func (c *cluster) columns(names []string) (columns elastic.Columns, complete bool) {
+	for _, name := range names {
+		switch field, ok := c.fields[name]; {
+		case !ok:
+		case !field.DocValues:
+			return columns, false
+		case field.Date:
+			columns.Dates = append(columns.Dates, name)
+		default:
+			columns.Others = append(columns.Others, name)
+		}
+	}
+	return columns, true
+}
+
+// pieceSize keeps an answer to a few megabytes.
+const pieceSize = 25_000
+
+func (c *cluster) inPieces(ctx context.Context, whole span, read func(context.Context, span) error) error {
+	readers, ctx := errgroup.WithContext(ctx)
+	readers.SetLimit(c.workers)
+	for _, piece := range whole.cut(1 + whole.count/pieceSize) {
+		readers.Go(func() error { return read(ctx, piece) })
+	}
+	return readers.Wait()
+}
+
+func (c *cluster) account(parser *beats.Parser) {
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	c.tally.Add(parser.Tally)
+}
+
+// readEvents reads whole documents: command lines are too long for doc values.
+func (c *cluster) readEvents(ctx context.Context, whole span, query elastic.Object, use func(*scoring.Observation)) error {
+	return c.inPieces(ctx, whole, func(ctx context.Context, piece span) error {
+		return c.scan(ctx, &beats.Parser{}, elastic.Object{"size": 1000, "query": piece.query(query)}, c.locked(use))
+	})
+}
+
+func (c *cluster) locked(use func(*scoring.Observation)) func(*scoring.Observation) {
+	return func(o *scoring.Observation) {
+		c.turn.Lock()
+		defer c.turn.Unlock()
+		use(o)
+	}
+}
+
+func (c *cluster) scan(ctx context.Context, parser *beats.Parser, body elastic.Object, use func(*scoring.Observation)) error {
+	defer c.account(parser)
+	return c.client.Scan(ctx, elastic.Search{Indices: c.indices, Body: body}, func(hits []elastic.Hit) error {
+		for _, hit := range hits {
+			text := hit.Source
+			if text == nil {
+				text = hit.Fields
+			}
+			parse(parser, text, use)
+		}
+		return nil
+	})
+}
+
+func parse(parser *beats.Parser, text []byte, use func(*scoring.Observation)) {
+	if o, _ := parser.Parse(text); o != nil { // the tally has the rest
+		use(o)
+	}
+}
+
+// readFlows reads the named fields of flows in the cheapest way that the cluster allows.
+func (c *cluster) readFlows(ctx context.Context, whole span, query elastic.Object, fields []string, use func(*scoring.Flow)) error {
+	columns, complete := c.columns(fields)
+	return c.inPieces(ctx, whole, func(ctx context.Context, piece span) error {
+		// Handing flows over in batches keeps the readers from queueing for their turn.
+		batch := make([]scoring.Flow, 0, 256)
+		flush := func() {
+			c.turn.Lock()
+			defer c.turn.Unlock()
+			for i := range batch {
+				use(&batch[i])
+			}
+			batch = batch[:0]
+		}
+		defer flush()
+		gather := func(o *scoring.Observation) {
+			if batch = append(batch, *o.Flow); len(batch) == cap(batch) {
+				flush()
+			}
+		}
+		if !complete {
+			return c.scan(ctx, &beats.Parser{FlowsOnly: true}, elastic.Object{"size": 2000, "query": piece.query(query)}, gather)
+		}
+		return c.readColumns(ctx, piece, query, columns, gather)
+	})
+}
+
+func (c *cluster) readColumns(ctx context.Context, piece span, query elastic.Object, columns elastic.Columns, use func(*scoring.Observation)) error {
+	parser := &beats.Parser{FlowsOnly: true}
+	if !c.scriptless.Load() {
+		layout := beats.NewColumns(columns.Names())
+		err := c.client.Rows(ctx, c.indices, piece.query(query), columns, func(cells [][]byte) {
+			if o := parser.ParseRow(layout, cells); o != nil {
+				use(o)
+			}
+		})
+		switch parts := piece.cut(8); {
+		case elastic.HasStatus(err, http.StatusBadRequest) || elastic.HasStatus(err, http.StatusForbidden):
+			c.scriptless.Store(true)
+		case !errors.Is(err, elastic.ErrTooManyRows):
+			c.account(parser)
+			return err
+		case len(parts) > 1:
+			for _, part := range parts {
+				if err := c.readColumns(ctx, part, query, columns, use); err != nil {
+					return err
+				}
+			}
+			return nil
+		}
+	}
+	body := elastic.Object{"size": 10_000, "query": piece.query(query), "stored_fields": "_none_", "docvalue_fields": columns.DocValues()}
+	return c.scan(ctx, parser, body, use)
+}
+
+// readLoads reads only each host's highest reading in each window.
+func (c *cluster) readLoads(ctx context.Context, whole span, use func(*scoring.Observation)) error {
+	parser := &beats.Parser{}
+	defer c.account(parser)
+	for _, field := range c.mapped(beats.LoadFields) {
+		if !c.fields["host.name"].DocValues {
+			return c.readEvents(ctx, whole, anyExists(beats.LoadFields), use)
+		}
+		peak := elastic.Grouping{Field: "host.name", Interval: traffic.Length, Sort: elastic.Object{field: elastic.Object{"order": "desc", "unmapped_type": "float"}}}
+		if err := c.client.Firsts(ctx, c.indices, whole.query(elastic.Exists(field)), peak, func(source []byte) { parse(parser, source, use) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}

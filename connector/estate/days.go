@@ -1,0 +1,142 @@
+package estate
+
+import (
+	"context"
+	"fmt"
+	"hash/fnv"
+	"maps"
+	"slices"
+	"time"
+
+	"malrisk/connector/document"
+	"malrisk/connector/elastic"
+	"malrisk/connector/store"
+	"malrisk/scoring"
+	"malrisk/scoring/host"
+)
+
+// days has the evidence of each day, by its start in epoch seconds.
+type days map[int64]*hostDay
+
+type hostDay struct {
+	sightings []host.Sighting
+	anomalies []host.Anomaly
+	// sum changes with anything that the day's scores rest on, whatever the order.
+	sum uint64
+}
+
+func (d days) of(t time.Time) *hostDay {
+	start := dayOf(t).Unix()
+	if d[start] == nil {
+		d[start] = &hostDay{}
+	}
+	return d[start]
+}
+
+func (d *hostDay) note(facts ...any) {
+	hash := fnv.New64a()
+	fmt.Fprintln(hash, facts...)
+	d.sum += hash.Sum64()
+}
+
+func (d days) add(directory *host.Directory, sightings []host.Sighting, anomalies []host.Anomaly) {
+	for _, s := range sightings {
+		day := d.of(s.Trace.Time)
+		day.sightings = append(day.sightings, s)
+		day.note(s.Host, *s.Trace, s.Watch.ID, s.Watch.Verdict)
+	}
+	for _, a := range anomalies {
+		day := d.of(a.Start)
+		day.anomalies = append(day.anomalies, a)
+		day.note(a, directory.HostAt(a.Address, a.Start))
+	}
+	guests := directory.Guests()
+	for _, day := range d {
+		day.note(guests)
+	}
+}
+
+// scoreDays goes from the newest day back, so that of one cause's findings the newest is the one that pages.
+func (r *hostsRun) scoreDays(ctx context.Context, days days) error {
+	for start := range r.state.Days {
+		days.of(time.Unix(start, 0)) // its evidence may be gone
+	}
+	sums, paged, changed := map[int64]uint64{}, map[[2]string]bool{}, false
+	for _, start := range slices.Backward(slices.Sorted(maps.Keys(days))) {
+		whole := span{from: time.Unix(start, 0).UTC(), to: time.Unix(start, 0).UTC().Add(day)}
+		if !r.scored.holds(whole.from) {
+			continue
+		}
+		if sums[start] = days[start].sum; sums[start] != r.state.Days[start] || r.backfilling() {
+			if err := r.scoreDay(ctx, whole, days[start], paged); err != nil {
+				return err
+			}
+			changed = true
+		}
+	}
+	if r.state.Days = sums; !changed {
+		return nil
+	}
+	return r.Store.Refresh(ctx, "hosts", "findings")
+}
+
+func (r *hostsRun) scoreDay(ctx context.Context, whole span, evidence *hostDay, paged map[[2]string]bool) error {
+	var journals []*host.Journal
+	err := scan(ctx, r.Store, "journals", elastic.Object{"query": whole.query()}, func(stored store.Stored[document.Journal]) error {
+		journals = append(journals, stored.Doc.Malrisk.Journal)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	var docs []*document.Host
+	var findings []*document.Finding
+	current := map[string]bool{}
+	for _, result := range host.Score(r.directory, journals, evidence.sightings, evidence.anomalies) {
+		doc := document.NewHost(result)
+		docs, findings, current[doc.Event.ID] = append(docs, doc), append(findings, r.findings(doc, paged)...), true
+	}
+	if _, err := store.Create(ctx, r.Store, findings...); err != nil {
+		return err
+	}
+	written, err := update(ctx, r.Store, docs, store.Always[document.Host])
+	if r.tally.Written += written; err != nil {
+		return err
+	}
+	return r.withdraw(ctx, whole, current)
+}
+
+// withdraw deletes the day's results for what has proved to be a guest, or another host's address.
+func (r *hostsRun) withdraw(ctx context.Context, whole span, current map[string]bool) error {
+	var deletes []*elastic.Write
+	search := elastic.Search{Indices: []string{r.Store.Alias("hosts")}, Body: elastic.Object{"size": 10_000, "_source": false, "query": whole.query()}}
+	err := r.Store.Client.Scan(ctx, search, func(hits []elastic.Hit) error {
+		for _, hit := range hits {
+			if !current[hit.ID] {
+				deletes = append(deletes, &elastic.Write{Action: elastic.Delete, Ref: hit.Ref})
+			}
+		}
+		return nil
+	})
+	if err == nil {
+		_, err = r.Store.Write(ctx, deletes)
+	}
+	return err
+}
+
+// findings gives one for the strongest evidence, and one for a sighting that reaches the level by itself.
+func (r *hostsRun) findings(doc *document.Host, paged map[[2]string]bool) (findings []*document.Finding) {
+	least, evidence := r.Settings.Findings.MinLevel, doc.Malrisk.Evidence
+	sighting := slices.IndexFunc(evidence, func(e host.Evidence) bool { return e.Kind == host.Sighted })
+	freshFrom := document.FreshFrom(r.state.Ran, r.Now())
+	for i, e := range evidence {
+		if !doc.Malrisk.Level.AtLeast(least) || i > 0 && (i != sighting || !scoring.LevelOf(e.Points).AtLeast(least)) {
+			continue
+		}
+		key := [2]string{doc.Host.Name, e.Cause}
+		silent := r.backfilling() || paged[key] || e.Time.Before(freshFrom) && e.Analysed.Before(freshFrom)
+		paged[key] = true
+		findings = append(findings, document.NewHostFinding(doc, e, r.Settings.Learning.Period.PeriodOf(doc.Timestamp), silent))
+	}
+	return findings
+}

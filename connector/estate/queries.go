@@ -1,0 +1,78 @@
+package estate
+
+import (
+	"net/netip"
+	"slices"
+
+	"malrisk/connector/beats"
+	"malrisk/connector/elastic"
+)
+
+// anyOf matches nothing when it is given nothing, where an empty "should" would match all.
+func anyOf(queries []elastic.Object) elastic.Object {
+	if len(queries) == 0 {
+		return elastic.Object{"match_none": elastic.Object{}}
+	}
+	return elastic.Any(queries...)
+}
+
+func anyExists(fields []string) elastic.Object {
+	var queries []elastic.Object
+	for _, field := range fields {
+		queries = append(queries, elastic.Exists(field))
+	}
+	return anyOf(queries)
+}
+
+// maxTerms is under the engine's limit for one terms query.
+const maxTerms = 50_000
+
+func anyTerm(fields, values []string) elastic.Object {
+	var queries []elastic.Object
+	for _, field := range fields {
+		for some := range slices.Chunk(values, maxTerms) {
+			queries = append(queries, elastic.Terms(field, some))
+		}
+	}
+	return anyOf(queries)
+}
+
+var flowQuery = anyExists(beats.ServerFields)
+
+// eventQuery finds what may be a host event. Metricbeat's list of processes has their fields, and is none.
+var eventQuery = elastic.All(
+	elastic.Any(
+		anyExists(beats.EventFields), anyTerm(beats.CodeFields, beats.EventCodes),
+		elastic.Term("event.action", "executed"), elastic.Term("monitor.status", "down"),
+	),
+	elastic.Not(elastic.Exists("metricset.name")),
+)
+
+// splitAddresses is needed because an ip field refuses a query for anything else.
+func splitAddresses(keys []string) (addresses, names []string) {
+	for _, key := range keys {
+		if _, err := netip.ParseAddr(key); err == nil {
+			addresses = append(addresses, key)
+		} else {
+			names = append(names, key)
+		}
+	}
+	return addresses, names
+}
+
+func (c *cluster) contactQuery(indicators []string) elastic.Object {
+	addresses, domains := splitAddresses(indicators)
+	return elastic.Any(anyTerm(c.mapped(beats.ServerFields), addresses), anyTerm(c.mapped(beats.DomainFields), domains))
+}
+
+// machineQuery finds the events of machines by name, in any letter case and with any domain, or by address.
+func (c *cluster) machineQuery(machines []string) elastic.Object {
+	addresses, names := splitAddresses(machines)
+	queries := []elastic.Object{anyTerm([]string{"host.ip"}, addresses)}
+	for _, field := range c.mapped(beats.MachineFields) {
+		for _, name := range names {
+			queries = append(queries, elastic.Object{"prefix": elastic.Object{field: elastic.Object{"value": name, "case_insensitive": true}}})
+		}
+	}
+	return anyOf(queries)
+}

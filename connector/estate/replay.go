@@ -1,0 +1,133 @@
+package estate
+
+import (
+	"iter"
+	"net/netip"
+	"slices"
+	"time"
+
+	"malrisk/connector/config"
+	"malrisk/connector/document"
+	"malrisk/scoring"
+	"malrisk/scoring/activity"
+	"malrisk/scoring/host"
+	"malrisk/scoring/traffic"
+)
+
+// Replay does for events in hand what the jobs do for those in the cluster.
+type Replay struct {
+	Settings *config.Config
+	// Split, when set, is a time at which baselines are learnt, besides the start of each period.
+	Split time.Time
+}
+
+func newAggregator(settings *config.Config, from time.Time) *traffic.Aggregator {
+	return traffic.NewAggregator(traffic.Options{Estate: settings.Estate.Scope(), DeltaReports: settings.Events.DeltaFlowReports}, from)
+}
+
+func (r Replay) judge(aggregator *traffic.Aggregator, corroborated func(netip.Addr, scoring.Period) bool) iter.Seq[*traffic.Result] {
+	settings := r.Settings.Traffic
+	return traffic.Replay{Detector: settings.Detector, Cadence: settings.Period, Split: r.Split, Corroborated: corroborated}.Results(aggregator.Windows)
+}
+
+// Traffic returns the windows from Split on, and the bytes of all the flows.
+func (r Replay) Traffic(flows Source) (windows []*document.Traffic, bytes int64, err error) {
+	aggregator := newAggregator(r.Settings, time.Time{})
+	err = flows(func(o *scoring.Observation) {
+		if o.Flow != nil {
+			aggregator.Add(o.Flow)
+		}
+	})
+	for result := range r.judge(aggregator, nil) {
+		if !result.Start.Before(r.Split) {
+			windows = append(windows, document.NewTraffic(result, r.Settings.Traffic.Detector))
+		}
+	}
+	return windows, aggregator.Bytes, err
+}
+
+// Outcome is what Hosts found.
+type Outcome struct {
+	// Hosts are highest first, and Samples in the order given.
+	Hosts   []*document.Host
+	Samples []*document.Sample
+}
+
+// Hosts scores the hosts in the events against the samples.
+func (r Replay) Hosts(events Source, rules *activity.Rules, samples []*scoring.Sample, score func(*scoring.Sample) *document.Sample) (*Outcome, error) {
+	outcome := &Outcome{Samples: make([]*document.Sample, len(samples))}
+	read := func(guestHits map[string][]scoring.Hit) (*reading, error) {
+		watches := make([]*host.Watch, len(samples))
+		for i, sample := range samples {
+			outcome.Samples[i] = score(host.WithHits(sample, guestHits[sample.ID]))
+			watches[i] = host.NewWatch(sample, outcome.Samples[i].Verdict())
+		}
+		reading := newReading(r.Settings, rules, watches)
+		return reading, events(reading.add)
+	}
+	reading, err := read(nil)
+	// A guest's events may raise a sample to the level at which its contacts are looked for.
+	if hits := reading.witness.Hits(); err == nil && len(hits) > 0 {
+		reading, err = read(hits)
+	}
+	results, spreads := r.score(reading)
+	for _, result := range results {
+		outcome.Hosts = append(outcome.Hosts, document.NewHost(result))
+	}
+	for _, sample := range outcome.Samples {
+		sample.Malrisk.Hosts = document.NewSpread(spreads[sample.Event.ID])
+	}
+	return outcome, err
+}
+
+// reading is one pass over all events.
+type reading struct {
+	watchlist  *host.Watchlist
+	guests     *host.Guests
+	witness    *host.Witness
+	collector  *host.Collector
+	aggregator *traffic.Aggregator
+}
+
+func newReading(settings *config.Config, rules *activity.Rules, watches []*host.Watch) *reading {
+	scope, watchlist := settings.Estate.Scope(), host.NewWatchlist(watches)
+	guests := host.NewGuests(scope, watches)
+	return &reading{watchlist, guests, host.NewWitness(guests, rules), host.NewCollector(scope, rules, watchlist), newAggregator(settings, time.Time{})}
+}
+
+func (r *reading) add(o *scoring.Observation) {
+	r.witness.Add(o)
+	r.collector.Add(o)
+	if o.Flow != nil {
+		r.aggregator.Add(o.Flow)
+	}
+}
+
+func newDirectory(settings *config.Config, guests *host.Guests) *host.Directory {
+	directory := host.NewDirectory(guests)
+	for _, address := range settings.Estate.Relays {
+		directory.Proxy(address)
+	}
+	return directory
+}
+
+func (r Replay) score(reading *reading) ([]*host.Result, map[string]*host.Spread) {
+	directory, journals, traces := newDirectory(r.Settings, reading.guests), reading.collector.Journals(), reading.collector.Traces()
+	for _, journal := range journals {
+		directory.Learn(journal)
+	}
+	sightings, _ := reading.watchlist.Sightings(traces, directory)
+	suspects := slices.DeleteFunc(host.Score(directory, journals, sightings, nil), func(result *host.Result) bool { return !result.Corroborated() })
+	corroborated := func(address netip.Addr, period scoring.Period) bool {
+		return slices.ContainsFunc(suspects, func(result *host.Result) bool {
+			return period.Cadence.PeriodOf(result.Day) == period && slices.Contains(result.Addresses, address)
+		})
+	}
+	var anomalies []host.Anomaly
+	for result := range r.judge(reading.aggregator, corroborated) {
+		anomalies = directory.Observe(result, anomalies)
+	}
+	// The traffic has shown which hosts are resolvers and proxies.
+	sightings, _ = reading.watchlist.Sightings(traces, directory)
+	return host.Score(directory, journals, sightings, anomalies), host.Spreads(sightings)
+}
