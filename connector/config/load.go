@@ -87,7 +87,10 @@ func readFile(settings *viper.Viper, path string, defaults *viper.Viper) error {
 
 // withoutValues cuts the YAML parser's message before it quotes the file, which may be a secret.
 func withoutValues(err error) error {
-	message, _, _ := strings.Cut(err.Error(), "`")
+	message := err.Error()
+	if quote := strings.IndexAny(message, "`'"); quote >= 0 {
+		message = message[:quote]
+	}
 	return fmt.Errorf("not valid YAML settings: %s", strings.Join(strings.Fields(message), " "))
 }
 

@@ -59,9 +59,11 @@ func Walk(folder string, endings []string, fail func(error)) (found []File) {
 	return found
 }
 
-// analysisMarks are what CAPE and Cuckoo keep beside a report, live malware among them.
-var analysisMarks = []string{
-	"analysis.log", "binary", "cuckoo.log", "dump.pcap", "files", "files.json", "logs", "shots", "task.json",
+// analysisMarks are what CAPE and Cuckoo keep beside a report, live malware among them, each with
+// how telling its name is.
+var analysisMarks = map[string]int{
+	"analysis.log": 2, "cuckoo.log": 2, "dump.pcap": 2, "files.json": 2, "task.json": 2,
+	"binary": 1, "files": 1, "logs": 1, "shots": 1,
 }
 
 // isAnalysis recognises storage/analyses/<task>, even before its report is written. It errs toward
@@ -69,20 +71,18 @@ var analysisMarks = []string{
 func isAnalysis(folder string, entries []os.DirEntry) bool {
 	marks := 0
 	for _, entry := range entries {
-		if slices.Contains(analysisMarks, entry.Name()) {
-			marks++
-		}
+		marks += analysisMarks[entry.Name()]
 		if entry.Name() == "reports" && len(reportIn(filepath.Join(folder, "reports"), func(error) {})) > 0 {
 			marks += 2
 		}
 	}
 	if absolute, _ := filepath.Abs(folder); strings.Trim(filepath.Base(absolute), "0123456789") == "" {
-		marks++
+		marks += 2
 		if filepath.Base(filepath.Dir(absolute)) == "analyses" {
 			marks++
 		}
 	}
-	return marks >= 3
+	return marks >= 4
 }
 
 func reportIn(folder string, fail func(error)) []File {

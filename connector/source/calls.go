@@ -127,7 +127,7 @@ func (s *Source) joinDocuments(ctx context.Context, report *sandbox.Report) (res
 
 // callOrder is the order of writing. Across shards that is lost, and the calls' times are the best left.
 func (s *Source) callOrder() []any {
-	if s.shards <= len(s.uuids) {
+	if s.callShards == 1 {
 		return []any{"_seq_no"}
 	}
 	unmapped := elastic.Object{"unmapped_type": "long"}

@@ -19,7 +19,8 @@ type Source struct {
 	uuids map[string]string
 	// callDocuments says that Cuckoo's indexing of calls is on.
 	callDocuments bool
-	shards        int
+	// shards counts those of all the indices, and callShards those of one that holds calls.
+	shards, callShards int
 }
 
 // Open looks at what the patterns match now.
@@ -29,9 +30,15 @@ func Open(ctx context.Context, client *elastic.Client, reader *sandbox.Reader, p
 		return nil, err
 	}
 	page, err := client.Search(ctx, elastic.Search{Indices: patterns, Body: elastic.Object{
-		"size": 0, "track_total_hits": 1, "query": elastic.All(elastic.Exists("pid"), elastic.Exists("task_id"), elastic.Exists("api")),
+		"size": 1, "_source": false, "track_total_hits": false, "sort": []string{"_doc"},
+		"query": elastic.All(elastic.Exists("pid"), elastic.Exists("task_id"), elastic.Exists("api")),
 	}})
-	return &Source{client, reader, patterns, uuids, page.Total > 0, page.Shards}, err
+	source := &Source{client: client, reader: reader, patterns: patterns, uuids: uuids, shards: page.Shards}
+	if err == nil && len(page.Hits) > 0 {
+		page, err = client.Search(ctx, elastic.Search{Indices: []string{page.Hits[0].Index}, Body: elastic.Object{"size": 0}})
+		source.callDocuments, source.callShards = true, page.Shards
+	}
+	return source, err
 }
 
 // Reports is the query for the documents that are not calls, which share the indices.
