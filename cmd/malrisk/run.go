@@ -1,6 +1,15 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"malrisk/connector"
+	"malrisk/connector/monitor"
+	"malrisk/connector/schedule"
+)
 
 func init() { commands = append(commands, (*app).runCommand) }
 
@@ -18,6 +27,9 @@ Several connectors may share a cluster: they take turns at each job.`,
 		Args: cobra.NoArgs,
 	}
 	once := command.Flags().Bool("once", false, "run every job once and exit")
+	command.Flags().String("listen", "", "serve /healthz and /metrics on this `PORT` of loopback, or on HOST:PORT")
+	overrides(command.Flags(), "listen", "http.listen")
+	command.MarkFlagsMutuallyExclusive("once", "listen")
 	scoringFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		c, err := a.connect()
@@ -27,7 +39,25 @@ Several connectors may share a cluster: they take turns at each job.`,
 		if *once {
 			return c.RunOnce(command.Context())
 		}
-		return c.Serve(command.Context())
+		return a.serve(command.Context(), c)
 	}
 	return command
+}
+
+func (a *app) serve(ctx context.Context, c *connector.Connector) error {
+	if a.settings.HTTP.Listen == "" {
+		return c.Serve(ctx)
+	}
+	times, err := schedule.Parse(a.settings.Schedule.Score)
+	if err != nil {
+		return fmt.Errorf("schedule.score: %w", err)
+	}
+	health := monitor.New(times, version())
+	health.Follow(c.Runner)
+	stop, err := health.Serve(ctx, a.settings.HTTP.Listen, a.log)
+	if err != nil {
+		return fmt.Errorf("http.listen: %w", err)
+	}
+	defer stop()
+	return c.Serve(ctx)
 }
