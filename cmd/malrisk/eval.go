@@ -3,10 +3,8 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -65,7 +63,7 @@ is left out, and any other is malicious.
 	reportFlags(command)
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		if err := e.settle(flags.Changed, len(paths) > 0); err != nil {
-			return usageError{err}
+			return err
 		}
 		return e.run(command, paths)
 	}
@@ -82,12 +80,15 @@ func (e *evaluation) settle(given func(flag string) bool, hasPaths bool) error {
 		e.from.Time = cmp.Or(e.from.Time, e.to.AddDate(0, 0, -30))
 	}
 	if i := slices.IndexFunc(misplaced, given); i >= 0 {
-		return fmt.Errorf("--%s applies to %s", misplaced[i], where)
+		return usagef("--%s applies to %s", misplaced[i], where)
 	}
 	if !hasPaths && !e.from.Before(e.to.Time) {
-		return errors.New("--from must be before --to")
+		return usagef("--from must be before --to")
 	}
-	return e.classifier.Check()
+	if err := e.classifier.Check(); err != nil {
+		return usageError{err}
+	}
+	return nil
 }
 
 func (e *evaluation) run(command *cobra.Command, paths []string) (err error) {
@@ -130,12 +131,8 @@ func (e *evaluation) readFiles(command *cobra.Command, paths []string) error {
 	return err
 }
 
-// example keeps a trace's label as it is written, as classify does, unless a verdict outranks it.
 func (e *evaluation) example(sample *scoring.Sample) classify.Example {
-	if own := strings.TrimSpace(sample.Label); own != "" && e.verdicts.Of(sample) == "" {
-		return classify.NewExample(sample, own)
-	}
-	return classify.NewExample(sample, e.verdicts.Label(sample))
+	return classify.NewExample(sample, evaluate.Class(sample, e.verdicts))
 }
 
 func (e *evaluation) readCluster(ctx context.Context) error {

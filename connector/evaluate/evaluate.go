@@ -38,8 +38,10 @@ type Scorer struct {
 	// Unscored is the number of labelled samples that have no score, and so count lowest.
 	Unscored int `json:"unscored"`
 	// AUC and ROC need both malicious and benign samples.
-	AUC        *float64    `json:"auc,omitempty"`
-	ROC        []Point     `json:"roc,omitempty"`
+	AUC *float64 `json:"auc,omitempty"`
+	ROC []Point  `json:"roc,omitempty"`
+	// ScoredAUC leaves out the samples that either scorer has no score for, which can flatter both.
+	ScoredAUC  *float64    `json:"scored_auc,omitempty"`
 	Thresholds []Threshold `json:"thresholds"`
 }
 
@@ -97,9 +99,13 @@ func Backtest(cases []Case, window time.Duration) *Report {
 		Analyses: len(cases), Samples: len(firstOfEach(cases, Case.subject)), Span: spanOf(cases, window), Labels: labels,
 		Unscorable: len(only(cases, func(c Case) bool { return malriskGauge.score(c) == nil })),
 	}
-	report.Malrisk = malriskGauge.measure(cases, labelled, report.Span)
+	scored := malriskGauge.scored(labelled)
 	if slices.ContainsFunc(cases, func(c Case) bool { return sandboxGauge.score(c) != nil }) {
-		report.Sandbox = sandboxGauge.measure(cases, labelled, report.Span)
+		scored = sandboxGauge.scored(scored)
+		report.Sandbox = sandboxGauge.measure(cases, labelled, scored, report.Span)
+	}
+	if report.Malrisk = malriskGauge.measure(cases, labelled, scored, report.Span); labels != nil {
+		labels.Scored = len(scored)
 	}
 	return report
 }
@@ -109,10 +115,11 @@ func (r *Report) Scorers() []*Scorer {
 	return slices.DeleteFunc([]*Scorer{r.Malrisk, r.Sandbox}, func(s *Scorer) bool { return s == nil })
 }
 
-func (g gauge) measure(cases []Case, labelled []labelledSample, span Span) *Scorer {
+func (g gauge) measure(cases []Case, labelled, scored []labelledSample, span Span) *Scorer {
 	judged := g.judge(labelled)
-	scorer := &Scorer{Name: g.name, Unscored: judged.unscored}
+	scorer := &Scorer{Name: g.name, Unscored: len(labelled) - len(g.scored(labelled))}
 	scorer.AUC, scorer.ROC = judged.curve()
+	scorer.ScoredAUC, _ = g.judge(scored).curve()
 	for _, value := range g.thresholds {
 		reaches := func(score float64) bool { return g.reaches(score, value) }
 		alerts := g.raising(cases, func(c Case) bool { return g.score(c) != nil && reaches(*g.score(c)) })

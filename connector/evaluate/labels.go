@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"malrisk/connector/document"
+	"malrisk/scoring"
 	"malrisk/scoring/classify"
 	"malrisk/scoring/label"
 )
@@ -16,6 +17,8 @@ type Labels struct {
 	Benign    Tally `json:"benign"`
 	// Undecided samples are left out.
 	Undecided Tally `json:"undecided"`
+	// Scored is the number of samples behind ScoredAUC.
+	Scored int `json:"scored"`
 }
 
 // Tally counts samples, in all and by their label in lower case.
@@ -33,15 +36,35 @@ var (
 	saysUndecided = []string{"", "?", "-1", "unknown", "unsure", "unlabeled", "unlabelled", "undetermined", "inconclusive", "pending", "tbd", "n/a", "#n/a", "na", "nan", "null"}
 )
 
+func says(phrases []string, text string) bool {
+	text = strings.ToLower(strings.TrimSpace(text))
+	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || r == '-' || r == '_' })
+	return slices.Contains(phrases, text) || slices.Contains(phrases, strings.Join(words, " "))
+}
+
 func (l *Labels) tallyOf(text string) *Tally {
-	words := strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || r == '-' || r == '_' }), " ")
 	switch _, category := label.Name(text); {
-	case category == label.Benign || slices.Contains(saysBenign, words):
+	case category == label.Benign || says(saysBenign, text):
 		return &l.Benign
-	case slices.Contains(saysUndecided, words) || slices.Contains(saysUndecided, text):
+	case says(saysUndecided, text):
 		return &l.Undecided
 	}
 	return &l.Malicious
+}
+
+// Class is what a classifier should call a sample, or "" to leave it out: its verdict's category, or
+// else a trace's label as written. The sandbox and the antivirus vote serve only when there are no
+// verdicts at all, since their categories would mix with a file's "malicious".
+func Class(sample *scoring.Sample, verdicts classify.Verdicts) string {
+	switch verdict := verdicts.Of(sample); {
+	case says(saysBenign, verdict):
+		return label.Benign
+	case !says(saysUndecided, verdict), len(verdicts) == 0 && sample.Label == "":
+		return verdicts.Label(sample)
+	case verdict != "" || says(saysUndecided, sample.Label):
+		return ""
+	}
+	return strings.TrimSpace(sample.Label)
 }
 
 // VerdictOn returns the label that verdicts give a result's file or trace.

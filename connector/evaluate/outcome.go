@@ -2,6 +2,7 @@ package evaluate
 
 import (
 	"math"
+	"slices"
 
 	"malrisk/scoring/ml/metrics"
 )
@@ -29,22 +30,27 @@ type Point struct {
 type judged struct {
 	scores    []float64
 	malicious []bool
-	unscored  int
 }
 
 const lowest = -math.MaxFloat64
 
+func (g gauge) highest(sample labelledSample) float64 {
+	highest := lowest
+	for _, analysis := range sample.analyses {
+		if score := g.score(analysis); score != nil {
+			highest = max(highest, *score)
+		}
+	}
+	return highest
+}
+
+func (g gauge) scored(samples []labelledSample) []labelledSample {
+	return slices.DeleteFunc(slices.Clone(samples), func(sample labelledSample) bool { return g.highest(sample) == lowest })
+}
+
 func (g gauge) judge(samples []labelledSample) (j judged) {
 	for _, sample := range samples {
-		highest := lowest
-		for _, analysis := range sample.analyses {
-			if score := g.score(analysis); score != nil {
-				highest = max(highest, *score)
-			}
-		}
-		if j.scores, j.malicious = append(j.scores, highest), append(j.malicious, sample.malicious); highest == lowest {
-			j.unscored++
-		}
+		j.scores, j.malicious = append(j.scores, g.highest(sample)), append(j.malicious, sample.malicious)
 	}
 	return j
 }

@@ -2,7 +2,7 @@ package render
 
 import (
 	"encoding/csv"
-	"strings"
+	"regexp"
 )
 
 func (r Results[T]) printCSV(out Output) error {
@@ -20,13 +20,10 @@ func (r Results[T]) printCSV(out Output) error {
 	return csv.NewWriter(out).WriteAll(records)
 }
 
-// afterSemicolon matters where a spreadsheet splits cells at semicolons, as in much of Europe.
-var afterSemicolon = strings.NewReplacer(";=", ";'=", ";+", ";'+", ";-", ";'-", ";@", ";'@")
+// formulaStart also looks behind semicolons, at which a spreadsheet splits cells in much of Europe.
+var formulaStart = regexp.MustCompile(`(^|;)([\p{Zs}"]*[-=+@＝＋－＠])`)
 
 // defuse keeps a spreadsheet from running text as a formula.
 func defuse(text string) string {
-	if strings.IndexAny(strings.TrimSpace(text), "=+-@") == 0 {
-		text = "'" + text
-	}
-	return afterSemicolon.Replace(text)
+	return formulaStart.ReplaceAllString(text, "$1'$2")
 }

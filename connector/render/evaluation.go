@@ -150,9 +150,20 @@ func areaNote(e *evaluate.Report) string {
 	if e.Malrisk.AUC == nil {
 		return "A ROC curve needs both malicious and benign samples, and so does a precision that means anything."
 	}
-	var areas, unscored []string
-	for _, scorer := range e.Scorers() {
-		areas, unscored = append(areas, prose("%s %.3f", scorer.Name, *scorer.AUC)), append(unscored, prose("%s %d", scorer.Name, scorer.Unscored))
+	each := func(format string, value func(*evaluate.Scorer) any) string {
+		var values []string
+		for _, scorer := range e.Scorers() {
+			values = append(values, prose("%s "+format, scorer.Name, value(scorer)))
+		}
+		return strings.Join(values, ", ")
 	}
-	return "Area under the ROC curve (AUC): " + strings.Join(areas, ", ") + ". Samples with no score count lowest: " + strings.Join(unscored, ", ") + "."
+	note := "Area under the ROC curve (AUC): " + each("%.3f", func(s *evaluate.Scorer) any { return *s.AUC }) + "."
+	if e.Labels.Scored == e.Labels.Malicious.Samples+e.Labels.Benign.Samples {
+		return note
+	}
+	note += " Samples with no score count lowest (" + each("%d", func(s *evaluate.Scorer) any { return s.Unscored }) + ")."
+	if e.Malrisk.ScoredAUC != nil {
+		note += prose(" On the other %d alone: %s.", e.Labels.Scored, each("%.3f", func(s *evaluate.Scorer) any { return *s.ScoredAUC }))
+	}
+	return note
 }

@@ -11,6 +11,8 @@ import (
 // series are the classes that colour the lines of a plot.
 var series = []string{"first", "second"}
 
+const rocHeight = 300
+
 func evaluationPage(e *evaluate.Report, report Report) page {
 	p := page{Title: "Backtest", Lead: coverage(e), Tiles: evaluationTiles(e)}
 	p.Sections = []*section{
@@ -19,7 +21,7 @@ func evaluationPage(e *evaluate.Report, report Report) page {
 	if e.Sandbox != nil {
 		p.add(&section{Title: "Alerts by the sandbox's score", Half: true, Table: thresholdTable(e, e.Sandbox, volumeColumns(e)).fixedTable()})
 	}
-	p.add(rocSection(e), timelineSection(report.Samples))
+	p.add(rocSection(e), timelineSection(report.Samples, rocHeight))
 	if hasOutcomes(e) {
 		columns := outcomeColumns(e, "caught", "false alarms", "missed", "rightly passed")
 		p.add(&section{Title: "Against the labels", Note: labelNote(e), Table: thresholdTable(e, e.Malrisk, columns).fixedTable()})
@@ -36,26 +38,28 @@ func evaluationPage(e *evaluate.Report, report Report) page {
 
 func evaluationTiles(e *evaluate.Report) (tiles []tile) {
 	for _, t := range slices.Backward(e.Malrisk.Thresholds) {
-		if !t.Level.AtLeast(scoring.High) {
-			continue
-		}
-		alerts := tile{prose("%d", t.Alerts), "alerts", "from " + string(t.Level) + " up", string(t.Level)}
-		if t.PerDay != nil {
-			alerts.Value, alerts.Name, alerts.Note = prose("%.2f", *t.PerDay), "alerts a day", prose("%s; at most %d", alerts.Note, *t.BusiestDay)
-		}
-		if tiles = append(tiles, alerts); t.Outcome != nil && t.Precision != nil && e.Malrisk.AUC != nil {
-			tiles[len(tiles)-1].Note += prose("; %.0f%% right", 100**t.Precision)
+		if t.Level.AtLeast(scoring.High) {
+			tiles = append(tiles, alertTile(t))
 		}
 	}
 	for i, scorer := range e.Scorers() {
 		if scorer.AUC != nil {
-			tiles = append(tiles, tile{prose("%.3f", *scorer.AUC), "AUC", scorer.Name + "; 1 is perfect, 0.5 is chance", series[i]})
+			tiles = append(tiles, tile{prose("%.3f", *scorer.AUC), "AUC", scorer.Name + " (0.5 is chance)", series[i]})
 		}
 	}
 	if c := e.Classifier; c != nil {
 		tiles = append(tiles, tile{prose("%.3f", c.Accuracy), "accuracy", prose("classifier, on %d labels", len(c.Classes)), ""})
 	}
 	return tiles
+}
+
+func alertTile(t threshold) tile {
+	const worthAMean = 0.1
+	note := map[scoring.Level]string{scoring.High: "high and critical", scoring.Critical: "critical only"}[t.Level]
+	if t.PerDay == nil || *t.PerDay < worthAMean {
+		return tile{prose("%d", t.Alerts), "alerts in all", note, string(t.Level)}
+	}
+	return tile{prose("%.1f", *t.PerDay), "alerts a day", prose("%s, at most %d", note, *t.BusiestDay), string(t.Level)}
 }
 
 func rocSection(e *evaluate.Report) *section {
@@ -66,7 +70,7 @@ func rocSection(e *evaluate.Report) *section {
 	if e.Malrisk.AUC == nil {
 		return s
 	}
-	s.Plot = newPlot(axis{"% of benign samples that alert", 0, 100, 20}, axis{"% of malicious samples that alert", 0, 100, 20}, 300)
+	s.Plot = newPlot(axis{"% of benign samples that alert", 0, 100, 20}, axis{"% of malicious samples that alert", 0, 100, 20}, rocHeight)
 	s.Plot.line("", "chance", []float64{0, 100}, []float64{0, 100})
 	for i, scorer := range e.Scorers() {
 		var xs, ys []float64

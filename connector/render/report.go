@@ -31,7 +31,8 @@ func (r Report) Results() Results[*document.Sample] {
 
 func (r Report) printPage(out Output) error {
 	p := page{Title: "Malware risk report", Lead: r.lead(), Tiles: levelTiles(r.Samples, shownLevels, shownLevel)}
-	p.add(timelineSection(r.Samples), familySection(r.Samples))
+	const timelineHeight = 190
+	p.add(timelineSection(r.Samples, timelineHeight), familySection(r.Samples))
 	p.add(r.sections()...)
 	return p.print(out)
 }

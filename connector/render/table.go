@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 
 	"malrisk/scoring"
@@ -21,12 +20,12 @@ var levelColors = map[scoring.Level]text.Colors{
 const (
 	columnGap = 2
 	// minWrapWidth keeps wrapped text readable in a narrow terminal.
-	minWrapWidth = 30
+	minWrapWidth = 36
 )
 
 // Paint colours text when the output takes colour.
 func (o Output) Paint(colors text.Colors, plain string) string {
-	if !o.Color || len(colors) == 0 {
+	if !o.Color || len(colors) == 0 || plain == "" {
 		return plain
 	}
 	return text.Escape(plain, colors.EscapeSeq())
@@ -36,41 +35,103 @@ func (r Results[T]) tableColumns() []Column[T] {
 	return slices.DeleteFunc(slices.Clone(r.Columns), func(column Column[T]) bool { return column.CSVOnly })
 }
 
-func (r Results[T]) printTable(out Output) error {
-	columns := r.tableColumns()
-	rows := make([]table.Row, 1+len(r.Rows))
-	configs := make([]table.ColumnConfig, len(columns))
-	spare := out.Width
-	for c, column := range columns {
-		configs[c].Number = c + 1
-		rows[0] = append(rows[0], out.Paint(bold, strings.ToUpper(strings.ReplaceAll(column.Name, "_", " "))))
-		widest := len(column.Name)
-		for i, row := range r.Rows {
-			value := column.Value(row)
-			plain, numeric := cell(value, column.Digits)
-			if numeric {
-				configs[c].Align = text.AlignRight
+// textColumn is a column as a terminal shows it, its heading first.
+type textColumn struct {
+	cells        []string
+	colors       []text.Colors
+	width        int
+	right, wraps bool
+}
+
+func (r Results[T]) textColumn(column Column[T]) *textColumn {
+	c := &textColumn{cells: []string{strings.ToUpper(readable(column.Name))}, colors: []text.Colors{bold}, wraps: column.Wraps}
+	for _, row := range r.Rows {
+		value := column.Value(row)
+		plain, numeric := cell(value, column.Digits)
+		level, _ := value.(scoring.Level)
+		c.cells, c.colors, c.right = append(c.cells, snip(plain, column.Max)), append(c.colors, levelColors[level]), c.right || numeric
+	}
+	for _, plain := range c.cells {
+		c.width = max(c.width, text.StringWidth(plain))
+	}
+	return c
+}
+
+// snip cuts out the middle, since a name's end is its extension.
+func snip(plain string, limit int) string {
+	const tail = 7
+	runes := []rune(plain)
+	if limit == 0 || len(runes) <= limit {
+		return plain
+	} else if limit < 3*tail {
+		return string(runes[:limit-1]) + "…"
+	}
+	return string(runes[:limit-tail-1]) + "…" + string(runes[len(runes)-tail:])
+}
+
+// fit shares a terminal's spare width among the columns that wrap. Where too little is left, they
+// go below their row.
+func fit(columns []*textColumn, width int) (beside, below []*textColumn) {
+	fixed := slices.DeleteFunc(slices.Clone(columns), func(c *textColumn) bool { return c.wraps })
+	wrapping := slices.DeleteFunc(slices.Clone(columns), func(c *textColumn) bool { return !c.wraps })
+	spare := width - columnGap*(len(columns)-1) - 1
+	for _, c := range fixed {
+		spare -= c.width
+	}
+	for _, c := range wrapping {
+		if share := spare / len(wrapping); width > 0 && c.width > share {
+			if share < minWrapWidth {
+				return fixed, wrapping
 			}
-			plain = text.Snip(plain, column.Max, "…")
-			widest = max(widest, text.StringWidthWithoutEscSequences(plain))
-			level, _ := value.(scoring.Level)
-			rows[1+i] = append(rows[1+i], out.Paint(levelColors[level], plain))
-		}
-		if !column.Wraps {
-			spare -= widest
-		}
-		spare -= columnGap
-	}
-	for c, column := range columns {
-		if column.Wraps && out.Width > 0 {
-			configs[c].WidthMax, configs[c].WidthMaxEnforcer = max(spare, minWrapWidth), text.WrapSoft
+			c.width = share
 		}
 	}
-	writer := table.NewWriter()
-	writer.SetStyle(table.Style{Box: table.BoxStyle{PaddingRight: strings.Repeat(" ", columnGap)}})
-	writer.SuppressTrailingSpaces()
-	writer.SetColumnConfigs(configs)
-	writer.AppendRows(rows)
-	_, err := fmt.Fprintln(out, writer.Render())
-	return err
+	return columns, nil
+}
+
+func (r Results[T]) printTable(out Output) error {
+	var columns []*textColumn
+	for _, column := range r.tableColumns() {
+		columns = append(columns, r.textColumn(column))
+	}
+	beside, below := fit(columns, out.Width)
+	for row := range 1 + len(r.Rows) {
+		lines := out.tableRow(beside, row)
+		for _, c := range below {
+			const indent = 7
+			if row > 0 && c.cells[row] != "" {
+				lines = append(lines, strings.Repeat(" ", indent)+out.wrap(c.cells[row], indent))
+			}
+		}
+		if _, err := fmt.Fprintln(out, strings.Join(lines, "\n")); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (o Output) tableRow(columns []*textColumn, row int) (lines []string) {
+	pieces, height := make([][]string, len(columns)), 1
+	for i, c := range columns {
+		if pieces[i] = c.cells[row : row+1]; c.wraps && o.Width > 0 {
+			pieces[i] = strings.Split(text.WrapSoft(c.cells[row], c.width), "\n")
+		}
+		height = max(height, len(pieces[i]))
+	}
+	for n := range height {
+		var line strings.Builder
+		for i, c := range columns {
+			var piece string
+			if n < len(pieces[i]) {
+				piece = pieces[i][n]
+			}
+			painted, padding := o.Paint(c.colors[row], piece), strings.Repeat(" ", max(0, c.width-text.StringWidth(piece)))
+			if c.right {
+				painted, padding = padding, painted
+			}
+			line.WriteString(painted + padding + strings.Repeat(" ", columnGap))
+		}
+		lines = append(lines, strings.TrimRight(line.String(), " "))
+	}
+	return lines
 }

@@ -42,7 +42,7 @@ func slotsOf(first, last time.Time) (slots []scoring.Period) {
 	return slots
 }
 
-func timelineSection(samples []*document.Sample) *section {
+func timelineSection(samples []*document.Sample, height float64) *section {
 	slots := slotsOf(spanOf(samples))
 	if len(slots) < 2 {
 		return nil
@@ -58,7 +58,7 @@ func timelineSection(samples []*document.Sample) *section {
 			tallest = max(tallest, totals[slot])
 		}
 	}
-	p := newPlot(axis{high: float64(len(slots))}, roundAxis("analyses per "+string(slots[0].Cadence), 0, float64(tallest), 1), 190)
+	p := newPlot(axis{high: float64(len(slots))}, roundAxis("analyses per "+string(slots[0].Cadence), 0, float64(tallest), 1), height)
 	p.Height -= 18 // The dates need no axis name below them.
 	stacked := make([]float64, len(slots))
 	for _, level := range shownLevels {
