@@ -18,7 +18,7 @@ func (a *app) demoCommand() *cobra.Command {
 		Use:   "demo",
 		Short: "Run the whole pipeline on made-up data",
 		Long: `Make up six weeks of sandbox reports that end now, learn a model for each week and score them.
-No server is needed.
+Then score a made-up office's hosts from their events. No server is needed.
 
 --load puts the same data through the configured cluster, in PREFIX-demo-* indices that real runs and
 rules never read. --unload deletes those indices.`,
@@ -44,7 +44,8 @@ func (a *app) demoInMemory(out *output) error {
 	if err != nil {
 		return err
 	}
-	analyses, err := scorer.ReadExample(connector.ExampleSpan(time.Now()))
+	span := connector.ExampleSpan(time.Now())
+	analyses, err := scorer.ReadExample(span)
 	if err != nil {
 		return err
 	}
@@ -54,6 +55,9 @@ func (a *app) demoInMemory(out *output) error {
 	}
 	document.Rank(results)
 	report := render.Report{Samples: results, Models: models}
+	if report.Hosts, err = scorer.ExampleHosts(span, analyses, results); err != nil {
+		return err
+	}
 	for _, analysis := range analyses {
 		report.Items = append(report.Items, out.mapItems(analysis.Sample)...)
 	}

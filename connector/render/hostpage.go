@@ -31,6 +31,10 @@ func worstDays(ranked []*document.Host) (worst []*document.Host) {
 	return worst
 }
 
+func hostsAtRisk(ranked []*document.Host) []*document.Host {
+	return slices.DeleteFunc(worstDays(ranked), func(host *document.Host) bool { return !host.Malrisk.Level.AtLeast(scoring.High) })
+}
+
 func hostSection(ranked []*document.Host) *section {
 	if len(ranked) == 0 {
 		return nil

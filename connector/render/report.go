@@ -31,6 +31,9 @@ func (r Report) Results() Results[*document.Sample] {
 
 func (r Report) printPage(out Output) error {
 	p := page{Title: "Malware risk report", Lead: r.lead(), Tiles: levelTiles(r.Samples, shownLevels, shownLevel)}
+	if len(r.Hosts) > 0 {
+		p.Tiles = append(p.Tiles, tile{prose("%d", len(hostsAtRisk(r.Hosts))), "hosts at risk", prose("high or critical, of %d", len(worstDays(r.Hosts))), "first"})
+	}
 	const timelineHeight = 190
 	p.add(timelineSection(r.Samples, timelineHeight), familySection(r.Samples))
 	p.add(r.sections()...)
@@ -49,6 +52,9 @@ func (r Report) lead() string {
 	if len(r.Samples) > 0 && r.Samples[0].Malrisk.Level.AtLeast(scoring.High) {
 		first := r.Samples[0]
 		lead += fmt.Sprintf(" First to handle: %s (%s).", scoring.Shorten(first.Name(), 80), cmp.Or(first.Malrisk.Family, first.Malrisk.Category.Name))
+	}
+	if hosts := hostsAtRisk(r.Hosts); len(hosts) > 0 {
+		lead += fmt.Sprintf(" First host to look at: %s.", hosts[0].Host.Name)
 	}
 	return lead
 }
@@ -115,6 +121,9 @@ func queueSection(samples []*document.Sample, clusters map[string]string) *secti
 			text, _ := cell(s.Timestamp, 0)
 			return scoring.Shorten(text, len(time.DateOnly))
 		}})
+	if slices.ContainsFunc(samples, func(s *document.Sample) bool { return s.Malrisk.Hosts.Count > 0 }) {
+		queue.Columns = append(queue.Columns, Column[*document.Sample]{Name: "hosts", Value: func(s *document.Sample) any { return s.Malrisk.Hosts.Count }})
+	}
 	g := queue.grid(func(s *document.Sample) detail {
 		further := [][2]string{{"SHA-1", s.File.Hash.SHA1}, {"MD5", s.File.Hash.MD5}, {"Status", string(s.Malrisk.Status)}, {"Cluster", clusters[s.Malrisk.ID]}}
 		return detail{slices.Concat(sampleFacts(s), further), activityParts(s.Malrisk.Activities)}

@@ -23,6 +23,7 @@ func Samples(samples []*document.Sample) Results[*document.Sample] {
 		{Name: "sandbox_score", Value: func(s row) any { return s.Malrisk.Sandbox.Score }, CSVOnly: true},
 		{Name: "time", Value: func(s row) any { return s.Timestamp }, CSVOnly: true},
 		{Name: "model", Value: func(s row) any { return s.Malrisk.Model.ID }, CSVOnly: true},
+		{Name: "hosts", Value: func(s row) any { return s.Malrisk.Hosts.Count }, CSVOnly: true},
 		{Name: "url", Value: func(s row) any { return s.Event.URL }, CSVOnly: true},
 	}}
 }

@@ -99,8 +99,11 @@ func (r Results[T]) printTable(out Output) error {
 		lines := out.tableRow(beside, row)
 		for _, c := range below {
 			const indent = 7
-			if row > 0 && c.cells[row] != "" {
-				lines = append(lines, strings.Repeat(" ", indent)+out.wrap(c.cells[row], indent))
+			if note := c.cells[row]; row > 0 && note != "" {
+				if len(below) > 1 {
+					note = strings.ToLower(c.cells[0]) + ": " + note
+				}
+				lines = append(lines, strings.Repeat(" ", indent)+out.wrap(note, indent))
 			}
 		}
 		if _, err := fmt.Fprintln(out, strings.Join(lines, "\n")); err != nil {
