@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 	// Zone names must work on Windows and in an empty container too.
 	_ "time/tzdata"
@@ -30,11 +31,19 @@ type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
+// heapFloor makes the collector count the heap as this much larger. Reading reports keeps little and
+// makes much garbage, so a collection would otherwise start every few milliseconds. The pages are
+// never touched, and take no memory.
+const heapFloor = 16 << 20
+
 func main() {
+	ballast := make([]byte, heapFloor)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the program at once.
 	context.AfterFunc(ctx, stop)
-	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
+	status := execute(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	runtime.KeepAlive(ballast)
+	os.Exit(status)
 }
 
 func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {

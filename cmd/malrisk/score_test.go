@@ -2,7 +2,9 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"math"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -124,5 +126,22 @@ func TestScoreReadsTheWholeCorpus(t *testing.T) {
 	got := malrisk(t, "score", "-f", "ndjson", corpustest.Path(t, "corpus/reports")).want(t, 0)
 	if lines, files := strings.Count(got.stdout, "\n"), len(corpustest.Glob(t, "corpus/reports/*/*")); lines != files {
 		t.Errorf("%d results for %d files", lines, files)
+	}
+}
+
+// BenchmarkScore is for profiling; scripts/bench/score.py compares the program with orjson.
+func BenchmarkScore(b *testing.B) {
+	folder, size := b.TempDir(), 0
+	for i, name := range corpustest.Glob(b, "corpus/reports/*/*") {
+		content := corpustest.Read(b, name)
+		if size += len(content); os.WriteFile(filepath.Join(folder, fmt.Sprint(i, ".json")), content, 0o600) != nil {
+			b.Fatal("the temporary folder is full")
+		}
+	}
+	b.SetBytes(int64(size))
+	for b.Loop() {
+		if execute(b.Context(), []string{"score", "--format", "ndjson", folder}, io.Discard, io.Discard) != 0 {
+			b.Fatal("score failed")
+		}
 	}
 }

@@ -30,7 +30,9 @@ type behavior struct {
 	events  []scoring.Event
 	summary map[scoring.Kind]map[string]bool
 	active  bool
-	scratch []scoring.Field
+	// These are used again for each call.
+	arguments   []scoring.Field
+	name, value []byte
 }
 
 type api struct {
@@ -40,6 +42,23 @@ type api struct {
 	wanted []string
 	// called counts the calls read, and tallied what a table of counts says.
 	called, tallied int
+	// byArgument remembers, by an argument's name as written, whether it is wanted.
+	byArgument map[string]bool
+}
+
+// wants is true of every argument while the call's name is not yet known.
+func (a *api) wants(argument []byte) bool {
+	if a == nil {
+		return true
+	}
+	wanted, known := a.byArgument[string(argument)]
+	if !known {
+		const maxArguments = 100
+		if wanted = slices.Contains(a.wanted, activity.FieldName(string(argument))); len(a.byArgument) < maxArguments {
+			a.byArgument[string(argument)] = wanted
+		}
+	}
+	return wanted
 }
 
 func newBehavior(rules *activity.Rules) *behavior {
@@ -52,7 +71,7 @@ func (b *behavior) api(written []byte) *api {
 		return known
 	}
 	name := eventValue(bytes.TrimSpace(written))
-	found := &api{name: name, meaning: meanings[name]}
+	found := &api{name: name, meaning: meanings[name], byArgument: map[string]bool{}}
 	found.wanted = slices.Concat(found.arguments, b.rules.Arguments(name, found.kind))
 	if len(b.apis) < maxAPIs {
 		b.apis[string(written)] = found
@@ -60,9 +79,8 @@ func (b *behavior) api(written []byte) *api {
 	return found
 }
 
-func eventValue(raw []byte) string {
-	return strings.ToLower(strings.ToValidUTF8(string(raw), ""))
-}
+// eventValue is in lower case, with a replacement mark for bytes that are not UTF-8.
+func eventValue(raw []byte) string { return strings.ToLower(string(raw)) }
 
 func (b *behavior) call(called *api, arguments []scoring.Field, times int) {
 	if called.name == "" {

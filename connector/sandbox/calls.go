@@ -1,12 +1,10 @@
 package sandbox
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/go-faster/jx"
 
 	"malrisk/scoring"
+	"malrisk/scoring/activity"
 )
 
 func (r *Report) readBehavior(d *jx.Decoder) error {
@@ -53,7 +51,7 @@ func (r *Report) readProcess(d *jx.Decoder) error {
 func (r *Report) AddCall(d *jx.Decoder) error {
 	var called *api
 	var repeated int
-	arguments := r.behavior.scratch[:0]
+	r.behavior.arguments = r.behavior.arguments[:0]
 	err := fields(d, func(key []byte) error {
 		switch string(key) {
 		case "api":
@@ -65,50 +63,47 @@ func (r *Report) AddCall(d *jx.Decoder) error {
 		case "arguments":
 			// The name usually comes first, and most calls' arguments are of no interest.
 			if called == nil || called.wanted != nil {
-				return readArguments(d, called, &arguments)
+				return r.behavior.readArguments(d, called)
 			}
 		}
 		return d.Skip()
 	})
 	if called != nil {
-		r.behavior.call(called, arguments, 1+max(0, repeated))
+		r.behavior.call(called, r.behavior.arguments, 1+max(0, repeated))
 	}
-	r.behavior.scratch = arguments
 	return err
 }
 
 // readArguments reads Cuckoo's object, or CAPE's list of {name, value} in either order.
-func readArguments(d *jx.Decoder, called *api, into *[]scoring.Field) error {
-	var name, value []byte
-	keep := func() {
-		name = slices.DeleteFunc(name, func(c byte) bool { return c == '_' })
-		if called == nil || slices.ContainsFunc(called.wanted, func(wanted string) bool { return strings.EqualFold(wanted, string(name)) }) {
-			*into = append(*into, scoring.Field{Name: strings.ToLower(string(name)), Value: eventValue(value)})
-		}
-	}
-	load := func(buffer *[]byte) error {
-		content, err := scalar(d)
-		*buffer = append((*buffer)[:0], content[:min(len(content), maxValue)]...)
-		return err
-	}
+func (b *behavior) readArguments(d *jx.Decoder, called *api) error {
 	if d.Next() == jx.Object {
 		return fields(d, func(key []byte) error {
-			name = append(name[:0], key...)
-			defer keep()
-			return load(&value)
+			b.name = append(b.name[:0], key...)
+			if !called.wants(b.name) {
+				return d.Skip()
+			}
+			defer b.keepArgument()
+			return load(d, &b.value)
 		})
 	}
 	return items(d, func() error {
-		name, value = name[:0], value[:0]
-		defer keep()
-		return fields(d, func(key []byte) error {
-			switch string(key) {
-			case "name":
-				return load(&name)
-			case "value":
-				return load(&value)
+		b.name, b.value = b.name[:0], b.value[:0]
+		err := fields(d, func(key []byte) error {
+			switch {
+			case string(key) == "name":
+				return load(d, &b.name)
+			case string(key) == "value" && (len(b.name) == 0 || called.wants(b.name)):
+				return load(d, &b.value)
 			}
 			return d.Skip()
 		})
+		if len(b.value) > 0 && called.wants(b.name) {
+			b.keepArgument()
+		}
+		return err
 	})
+}
+
+func (b *behavior) keepArgument() {
+	b.arguments = append(b.arguments, scoring.Field{Name: activity.FieldName(string(b.name)), Value: eventValue(b.value)})
 }

@@ -51,6 +51,20 @@ func scalar(d *jx.Decoder) ([]byte, error) {
 	return nil, d.Skip()
 }
 
+// load is scalar into a buffer that is used again, which spares each Windows path, with its
+// escapes, an allocation.
+func load(d *jx.Decoder, buffer *[]byte) (err error) {
+	if d.Next() == jx.String {
+		*buffer, err = d.StrAppend((*buffer)[:0])
+	} else {
+		var digits []byte
+		digits, err = scalar(d)
+		*buffer = append((*buffer)[:0], digits...)
+	}
+	*buffer = (*buffer)[:min(len(*buffer), maxValue)]
+	return err
+}
+
 // text stores a string or number.
 func text(d *jx.Decoder, into *string) error {
 	value, err := scalar(d)

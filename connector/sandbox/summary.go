@@ -37,12 +37,9 @@ func (r *Report) readSummaryEntry(d *jx.Decoder, list []byte) error {
 		return d.Skip()
 	}
 	// A move or a copy is a pair, of which the second is the new path.
-	var value []byte
-	err := items(d, func() error {
-		entry, err := scalar(d)
-		value = append(value[:0], entry[:min(len(entry), maxValue)]...)
-		return err
-	})
+	r.behavior.value = r.behavior.value[:0]
+	err := items(d, func() error { return load(d, &r.behavior.value) })
+	value := r.behavior.value
 	r.behavior.summarised(kind, value)
 	// Cuckoo's index has no network section, so these are all the indicators that it holds.
 	switch found := &r.sample.Indicators; string(list) {

@@ -9,11 +9,7 @@ import (
 	"malrisk/scoring"
 )
 
-const (
-	exampleLength = 200
-	// cachedValues bounds a matcher's memory however many distinct values it is shown.
-	cachedValues = 1 << 15
-)
+const exampleLength = 200
 
 // Matcher gathers the evidence of one sample or host. Only the order of Call matters.
 // It is not safe for concurrent use.
@@ -21,17 +17,10 @@ type Matcher struct {
 	rules    *Rules
 	examples map[*Rule]string
 	distinct map[*Rule]map[string]bool
-	// byValue remembers which rules a value passes: programs touch the same keys again and again.
-	byValue map[kindValue][]*Rule
-	unknown []string
-	calls   sequence
-	ordered bool
-	marks   []mark
-}
-
-type kindValue struct {
-	kind  scoring.Kind
-	value string
+	unknown  []string
+	calls    sequence
+	ordered  bool
+	marks    []mark
 }
 
 // mark is the moment at which a signature saw an activity.
@@ -44,7 +33,7 @@ type mark struct {
 func (s *Rules) NewMatcher() *Matcher {
 	return &Matcher{
 		rules: s, examples: map[*Rule]string{},
-		distinct: map[*Rule]map[string]bool{}, byValue: map[kindValue][]*Rule{},
+		distinct: map[*Rule]map[string]bool{},
 	}
 }
 
@@ -107,24 +96,13 @@ func (m *Matcher) match(event *scoring.Event) (strongest *Rule) {
 	return strongest
 }
 
-func (m *Matcher) passing(event *scoring.Event) []*Rule {
-	if event.Kind == "" || event.Value == "" {
-		return nil
-	}
-	key := kindValue{event.Kind, event.Value}
-	rules, cached := m.byValue[key]
-	if cached {
-		return rules
-	}
+// passing returns the rules whose test the event's value passes.
+func (m *Matcher) passing(event *scoring.Event) (rules []*Rule) {
 	for _, rule := range m.rules.byKind[event.Kind] {
-		if rule.passes(event.Value) {
+		if event.Value != "" && rule.passes(event.Value) {
 			rules = append(rules, rule)
 		}
 	}
-	if len(m.byValue) >= cachedValues {
-		clear(m.byValue)
-	}
-	m.byValue[key] = rules
 	return rules
 }
 
