@@ -11,6 +11,8 @@ import (
 	"slices"
 	"sync"
 	"testing"
+
+	"malrisk/connector/spectest"
 )
 
 // Request is one that malrisk sent.
@@ -48,9 +50,26 @@ func newProxy(t testing.TB, engineURL string) *Proxy {
 		}
 	}}}
 	server := httptest.NewServer(proxy)
-	t.Cleanup(server.Close)
+	t.Cleanup(func() {
+		server.Close()
+		proxy.checkRequests(t)
+	})
 	proxy.URL = server.URL
 	return proxy
+}
+
+// checkRequests fails the test if it sent what Elasticsearch's specifications do not allow, since
+// the engine may be OpenSearch. It runs at the end, so that it does not change the test's timing.
+func (p *Proxy) checkRequests(t testing.TB) {
+	if !spectest.Enabled() {
+		return
+	}
+	for _, request := range p.Requests() {
+		if err := spectest.CheckElasticsearch(request.Method, request.URL, request.Body); err != nil {
+			t.Errorf("%s %s %.1000s\n%.3000v", request.Method, request.URL, request.Body, err)
+			return
+		}
+	}
 }
 
 func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
