@@ -66,8 +66,8 @@ func (c *Client) Rows(ctx context.Context, indices []string, query Object, colum
 	names := columns.Names()
 	page, err := c.Search(ctx, Search{Indices: indices, Body: Object{"size": 0, "query": query, "aggs": Object{"rows": Object{
 		"scripted_metric": Object{
-			"init_script": "state.text = new StringBuilder(); state.rows = 0", "map_script": packRow,
-			"combine_script": "state.text.toString()", "reduce_script": "states",
+			"init_script": Object{"source": "state.text = new StringBuilder(); state.rows = 0"}, "map_script": Object{"source": packRow},
+			"combine_script": Object{"source": "state.text.toString()"}, "reduce_script": Object{"source": "states"},
 			"params": Object{"fields": names, "dates": len(columns.Dates), "limit": MaxRows},
 		},
 	}}}})
