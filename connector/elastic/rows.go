@@ -24,7 +24,7 @@ func (c Columns) DocValues() (fields []any) {
 		fields = append(fields, Object{"field": name, "format": "epoch_millis"})
 	}
 	for _, name := range c.Others {
-		fields = append(fields, name)
+		fields = append(fields, Object{"field": name})
 	}
 	return fields
 }
