@@ -1,0 +1,16 @@
+package flowmeter
+
+import (
+	"malrisk/connector/files"
+	"malrisk/scoring/intrusion"
+)
+
+// LoadModel reads a saved flow model.
+func LoadModel(path string) (*intrusion.Model, error) {
+	content, err := files.ReadAll(path)
+	if err != nil {
+		return nil, err
+	}
+	model, err := intrusion.Load(content)
+	return model, files.Wrap(path, err)
+}
