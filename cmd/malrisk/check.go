@@ -1,0 +1,49 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"malrisk/connector/check"
+)
+
+func init() { commands = append(commands, (*app).checkCommand) }
+
+func (a *app) checkCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "check",
+		Short: "Find what would make the connector useless, with each remedy",
+		Long: `Check the settings, the connection, the privileges, malrisk's indices, the sources, the connector's last
+runs and, if kibana.url is set, Kibana. It only reads. Use the settings and credentials that "run" has.
+
+The exit status is 1 if anything failed, and with --strict also after a warning.`,
+		Example: "  malrisk check --config /etc/malrisk/malrisk.yaml\n  malrisk check --strict --format json",
+		Args:    cobra.NoArgs,
+	}
+	options := check.Options{Now: time.Now}
+	strict := command.Flags().Bool("strict", false, "exit with status 1 after a warning too")
+	command.Flags().DurationVar(&options.StaleReports, "stale-reports", 72*time.Hour, "warn when the newest report is older than this")
+	command.Flags().DurationVar(&options.StaleEvents, "stale-events", time.Hour, "warn when a pattern's newest event is older than this")
+	scoringFlags(command)
+	out := a.outputFlags(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		if options.StaleReports <= 0 || options.StaleEvents <= 0 {
+			return usagef("--stale-reports and --stale-events must be above 0")
+		}
+		report := check.Run(command.Context(), *a.settings, options)
+		if err := context.Cause(command.Context()); err != nil {
+			return err
+		}
+		if err := out.print(report); err != nil {
+			return err
+		}
+		if failed, warnings := report.Count(check.Failed), report.Count(check.Warning); failed > 0 || *strict && warnings > 0 {
+			return fmt.Errorf("the check did not pass: %d failed, %d warned", failed, warnings)
+		}
+		return nil
+	}
+	return command
+}
