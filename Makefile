@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: build test lint
+.PHONY: build test lint dist try-install
 
 build:
 	CGO_ENABLED=0 go build -o malrisk ./cmd/malrisk
@@ -11,3 +11,9 @@ test:
 lint:
 	go vet ./...
 	$(GOLANGCI_LINT) run --timeout 20m ./...
+
+dist:
+	scripts/dist
+
+try-install:
+	scripts/with-engine scripts/try-install
