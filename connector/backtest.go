@@ -12,7 +12,7 @@ import (
 	"malrisk/scoring/risk"
 )
 
-// StoredResults returns the results that match a query. Without evidence they are a fifth of the size.
+// StoredResults returns the results that match a query. Without evidence they are far smaller.
 func (c *Connector) StoredResults(ctx context.Context, query elastic.Object, evidence bool) (results []*document.Sample, err error) {
 	search := elastic.Object{"size": 1000, "query": query, "sort": []string{"@timestamp", "event.id"}}
 	if !evidence {

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"malrisk/connector/files"
 	"malrisk/scoring/classify"
 )
@@ -81,6 +83,7 @@ func newVerdictSheet(rows []sheetRow) (*verdictSheet, []sheetRow) {
 func (s *verdictSheet) add(row sheetRow) error {
 	keys := s.keys(row)
 	label, err := s.label(row, keys)
+	label = norm.NFKC.String(label) // East Asian keyboards type "benign" in full-width letters.
 	switch {
 	case s.labelColumn >= 0 && (label == "" || row.column(labelHeadings) == s.labelColumn):
 		return nil

@@ -19,7 +19,7 @@ func TestLoadVerdicts(t *testing.T) {
 		return LoadVerdicts(path)
 	}
 	for _, text := range []string{
-		"$a,worm\n$b,benign",
+		"$a,worm\n$b,ｂｅｎｉｇｎ",
 		"\ufeffVerdicts, week 3\r\n\r\nHash;Label\r\n$A; worm\r\n;\r\n\"$b\";\"benign\"\r\n",
 		"worm\t$a\n# again\nworm\t$a\nbenign\t$b\n",
 		"$a  worm\r$b benign\r$c\r",

@@ -114,7 +114,7 @@ func clusterTable(clusters []mappedCluster) *section {
 		{Name: "samples", Value: func(c row) any { return c.Size }},
 		{Name: "family", Value: func(c row) any { return c.Family }},
 		{Name: "highest level", Value: func(c row) any { return shownLevel(c.top) }},
-		{Name: "riskiest sample", Value: func(c row) any { return scoring.Shorten(c.top.Name(), 80) }},
+		{Name: "riskiest sample", Value: func(c row) any { return shortName(c.top) }},
 		{Name: "cluster", Value: func(c row) any { return c.ID }},
 	}}
 	return &section{Title: "Largest clusters", Half: true, Note: prose("%d of %d.", len(table.Rows), len(clusters)), Table: table.fixedTable()}

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"encoding/json"
 	"math"
 	"strings"
 
@@ -95,10 +96,12 @@ type grid struct {
 }
 
 type gridRow struct {
-	Cells []int    `json:"c"`
-	Facts [][2]int `json:"f,omitempty"`
+	Cells []int `json:"c"`
+	// Facts are names and values in turn.
+	Facts []int `json:"f,omitempty"`
+	// Parts is JSON within the JSON, which the browser parses only for the rows that are opened.
 	// A part is its name, points, observed points and then its lines.
-	Parts [][]float64 `json:"p,omitempty"`
+	Parts string `json:"p,omitempty"`
 }
 
 func (r Results[T]) grid(describe func(T) detail) *grid {
@@ -118,15 +121,19 @@ func (g *grid) row(cells []string, d detail) (row gridRow) {
 	}
 	for _, fact := range d.facts {
 		if fact[1] != "" {
-			row.Facts = append(row.Facts, [2]int{g.place(fact[0]), g.place(fact[1])})
+			row.Facts = append(row.Facts, g.place(fact[0]), g.place(fact[1]))
 		}
 	}
+	var parts [][]float64
 	for _, p := range d.parts {
 		packed := []float64{float64(g.place(p.name)), rounded(p.points, 2), rounded(p.observed, 2)}
 		for _, line := range p.lines {
 			packed = append(packed, float64(g.place(line...)))
 		}
-		row.Parts = append(row.Parts, packed)
+		parts = append(parts, packed)
+	}
+	if encoded, err := json.Marshal(parts); err == nil && parts != nil {
+		row.Parts = string(encoded)
 	}
 	return row
 }

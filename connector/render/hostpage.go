@@ -52,7 +52,9 @@ func hostSection(ranked []*document.Host) *section {
 				lines = append(lines, []string{"", example})
 			}
 			d.parts = append(d.parts, part{string(e.Kind), e.Contribution, e.Contribution, lines})
-			d.facts = append(d.facts, [2]string{"Sample", e.Sample}, [2]string{"Indicator", e.Indicator})
+			if d.facts = append(d.facts, [2]string{"Sample", e.Sample}); e.Indicator != e.Sample {
+				d.facts = append(d.facts, [2]string{"Indicator", e.Indicator})
+			}
 		}
 		return d
 	})

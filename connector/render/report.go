@@ -43,7 +43,8 @@ func (r Report) printPage(out Output) error {
 // sections are the queue and what follows it.
 func (r Report) sections() []*section {
 	clusters := mapClusters(r.Samples, r.Items)
-	sections := []*section{queueSection(r.Samples, clusters.bySubject), hostSection(r.Hosts), activitySection(r.Samples)}
+	eventful := slices.DeleteFunc(slices.Clone(r.Hosts), func(host *document.Host) bool { return len(host.Malrisk.Evidence) == 0 })
+	sections := []*section{queueSection(r.Samples, clusters.bySubject), hostSection(eventful), activitySection(r.Samples)}
 	return slices.Concat(sections, clusters.sections, weightSections(r.Models))
 }
 
@@ -51,12 +52,18 @@ func (r Report) lead() string {
 	lead := quantity(len(r.Samples), "sandbox analysis", "sandbox analyses") + during(spanOf(r.Samples)) + "."
 	if len(r.Samples) > 0 && r.Samples[0].Malrisk.Level.AtLeast(scoring.High) {
 		first := r.Samples[0]
-		lead += fmt.Sprintf(" First to handle: %s (%s).", scoring.Shorten(first.Name(), 80), cmp.Or(first.Malrisk.Family, first.Malrisk.Category.Name))
+		lead += fmt.Sprintf(" First to handle: %s (%s).", shortName(first), cmp.Or(first.Malrisk.Family, first.Malrisk.Category.Name))
 	}
 	if hosts := hostsAtRisk(r.Hosts); len(hosts) > 0 {
 		lead += fmt.Sprintf(" First host to look at: %s.", hosts[0].Host.Name)
 	}
 	return lead
+}
+
+// shortName is for pages: many samples are named by their hash.
+func shortName(sample *document.Sample) string {
+	const longest = 32
+	return snip(sample.Name(), longest)
 }
 
 func during(first, last time.Time) string {
@@ -111,38 +118,4 @@ func familySection(ranked []*document.Sample) *section {
 		{Name: "highest score", Value: func(s row) any { return s.Event.RiskScoreNorm }, Digits: 1},
 		{Name: "level", Value: func(s row) any { return s.Malrisk.Level }},
 	}}.fixedTable()}
-}
-
-func queueSection(samples []*document.Sample, clusters map[string]string) *section {
-	queue := Samples(samples)
-	queue.Columns = append(queue.tableColumns(),
-		Column[*document.Sample]{Name: "sandbox", Value: func(s *document.Sample) any { return s.Malrisk.Sandbox.Score }, Digits: 1},
-		Column[*document.Sample]{Name: "day", Value: func(s *document.Sample) any {
-			text, _ := cell(s.Timestamp, 0)
-			return scoring.Shorten(text, len(time.DateOnly))
-		}})
-	if slices.ContainsFunc(samples, func(s *document.Sample) bool { return s.Malrisk.Hosts.Count > 0 }) {
-		queue.Columns = append(queue.Columns, Column[*document.Sample]{Name: "hosts", Value: func(s *document.Sample) any { return s.Malrisk.Hosts.Count }})
-	}
-	g := queue.grid(func(s *document.Sample) detail {
-		further := [][2]string{{"SHA-1", s.File.Hash.SHA1}, {"MD5", s.File.Hash.MD5}, {"Status", string(s.Malrisk.Status)}, {"Cluster", clusters[s.Malrisk.ID]}}
-		return detail{slices.Concat(sampleFacts(s), further), activityParts(s.Malrisk.Activities)}
-	})
-	g.Measure = "Contribution to the MRI:"
-	return &section{Title: "Queue", Grid: g, Note: "Highest risk first. MRI is the Malware Risk Index, and the score its place from 0 to 100; " +
-		"\"sandbox\" is the sandbox's own score. Open a row for its evidence."}
-}
-
-func activityParts(activities []document.Activity) (parts []part) {
-	for _, activity := range activities {
-		p := part{name: activity.Name, points: activity.Contribution, observed: activity.Contribution}
-		if activity.Evidence > activity.Observed {
-			p.observed *= activity.Observed / activity.Evidence
-		}
-		for _, rule := range activity.Rules {
-			p.lines = append(p.lines, []string{fmt.Sprintf("%.2f %s", rule.Strength, rule.Says), rule.Example})
-		}
-		parts = append(parts, p)
-	}
-	return parts
 }

@@ -43,8 +43,9 @@ func slotsOf(first, last time.Time) (slots []scoring.Period) {
 }
 
 func timelineSection(samples []*document.Sample, height float64) *section {
+	const fewSamples = 10
 	slots := slotsOf(spanOf(samples))
-	if len(slots) < 2 {
+	if len(slots) < 2 || len(samples) < fewSamples {
 		return nil
 	}
 	counts, totals, tallest := map[scoring.Level]map[scoring.Period]int{}, map[scoring.Period]int{}, 0

@@ -30,9 +30,9 @@ class Grid {
     const oninput = () => this.filter();
     this.search = element("input", {type: "search", placeholder: "Filter by any words", ariaLabel: "Filter", oninput});
     this.choices = this.columns.flatMap(({name, kind}, c) => {
+      if (kind !== "level" && kind !== "word") return [];
       const values = [...new Set(this.rows.map(row => row.c[c]))].filter(value => this.pool[value]);
-      const few = values.length > 1 && values.length <= Math.min(MAX_CHOICES, this.rows.length / 2);
-      if (!few || kind !== "level" && kind !== "word") return [];
+      if (values.length < 2 || values.length > Math.min(MAX_CHOICES, this.rows.length / 2)) return [];
       values.sort((a, b) => (kind === "level" ? -1 : 1) * compare(sortKey(kind, this.pool[a]), sortKey(kind, this.pool[b])));
       const options = values.map(value => new Option(this.pool[value], value));
       return [{c, select: element("select", {ariaLabel: name, oninput}, new Option("Any " + name, ""), ...options)}];
@@ -73,7 +73,7 @@ class Grid {
     }
     for (const word of this.search.value.toLowerCase().match(/\S+/g) ?? []) {
       const found = this.matcher(word);
-      rows = rows.filter(row => row.c.some(found) || row.f?.some(fact => found(fact[1])));
+      rows = rows.filter(row => row.c.some(found) || row.f?.some((place, i) => i % 2 && found(place)));
     }
     this.matching = rows;
     this.show(0);
@@ -81,8 +81,9 @@ class Grid {
 
   // matcher tests a place in the pool.
   matcher(word) {
-    this.lowered ??= [];
-    return place => (this.lowered[place] ??= this.pool[place].toLowerCase()).includes(word);
+    this.lowered ??= this.pool.map(text => text.toLowerCase());
+    const holds = this.lowered.map(text => text.includes(word));
+    return place => holds[place];
   }
 
   find(text) {
@@ -123,8 +124,8 @@ class Grid {
   }
 
   detail(row) {
-    const facts = (row.f ?? []).flatMap(([name, value]) => [element("dt", {}, this.pool[name]), element("dd", {}, this.pool[value])]);
-    const content = element("div", {}, ...row.p ? [this.parts(row.p)] : [], element("dl", {}, ...facts));
+    const facts = (row.f ?? []).map((place, i) => element(i % 2 ? "dd" : "dt", {}, this.pool[place]));
+    const content = element("div", {}, ...row.p ? [this.parts(JSON.parse(row.p))] : [], element("dl", {}, ...facts));
     return element("tr", {className: "detail"}, element("td", {colSpan: this.columns.length}, content));
   }
 
@@ -143,7 +144,7 @@ class Grid {
   lines(places) {
     const items = places.map(place => {
       const [says, ...examples] = this.pool[place].split("\n");
-      return element("li", {}, says, ...examples.map(example => element("code", {}, example)));
+      return element("li", {}, says, ...examples.flatMap(example => [" ", element("code", {}, example)]));
     });
     const list = element("ul", {}, ...items.slice(0, LINES_SHOWN));
     if (items.length > LINES_SHOWN) {
