@@ -15,9 +15,12 @@ import (
 	"malrisk/scoring/ml/sparse"
 )
 
-var work = flag.String("split", "", "folder with train.ndjson and test.ndjson, for BenchmarkFit")
+var (
+	work     = flag.String("split", "", "folder with train.ndjson and test.ndjson, for BenchmarkFit")
+	shuffles = flag.Int("shuffles", 5, "how often BenchmarkAccuracy deals the folds")
+)
 
-// BenchmarkAccuracy reports accuracy in plain 5-fold validation, averaged over five shuffles.
+// BenchmarkAccuracy reports accuracy in plain 5-fold validation, averaged over the shuffles.
 func BenchmarkAccuracy(b *testing.B) {
 	for _, features := range []string{"selected", "all"} {
 		for _, set := range []string{"malapi", "malbehavd", "malgan", "mlran-type", "mlran-family"} {
@@ -32,7 +35,7 @@ func BenchmarkAccuracy(b *testing.B) {
 }
 
 func reportAccuracy(b *testing.B, examples []classify.Example, allFeatures bool) {
-	const shuffles = 5
+	shuffles := *shuffles
 	means := map[string]float64{}
 	for shuffle := range uint64(shuffles) {
 		split := plainFolds(examples, shuffle)
@@ -40,7 +43,7 @@ func reportAccuracy(b *testing.B, examples []classify.Example, allFeatures bool)
 			test := folds.Pick(examples, fold.Test)
 			guesses, kept := classify.GuessWithEach(folds.Pick(examples, fold.Train), test, allFeatures)
 			means["kept"] += kept / float64(shuffles*len(split))
-			for c, name := range classify.Classifiers() {
+			for c, name := range classify.Classifiers()[:len(guesses[0])] {
 				for i := range test {
 					if guesses[i][c] == test[i].Label {
 						means[name] += 1 / float64(shuffles*len(examples))

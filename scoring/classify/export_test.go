@@ -10,17 +10,25 @@ import (
 // The readers' packages import this one, so tests on real data stand outside and reach in through these.
 
 // GuessWithEach trains as Auto does, and returns the guesses of every one of Classifiers, which would
-// otherwise each repeat the selection. It also returns the share of features that was kept.
+// otherwise each repeat the selection, and the share of features that was kept. With all features it
+// leaves out Auto, whose validation is most of the cost.
 func GuessWithEach(train, test []Example, allFeatures bool) (guesses [][]string, kept float64) {
 	t := must(newTraining(must(newDataset(train)), Config{AllFeatures: allFeatures}))
-	tested, scores := t.validate()
-	weights, members := blend.Fit(scores, tested.labels), t.fit(kinds, t.features, 0)
+	var weights []float64
+	if !allFeatures {
+		tested, scores := t.validate()
+		weights = blend.Fit(scores, tested.labels)
+	}
+	members := t.fit(kinds, t.features, 0)
 	return parallel.Map(test, func(e Example) (labels []string) {
 		scores := members.scores(newInput(&e, t.features))
 		for _, own := range scores {
 			labels = append(labels, t.classes[metrics.Best(own)])
 		}
-		return append(labels, t.classes[metrics.Best(scores.Probabilities(weights))])
+		if weights != nil {
+			labels = append(labels, t.classes[metrics.Best(scores.Probabilities(weights))])
+		}
+		return labels
 	}), float64(t.features.Len()) / float64(must(t.vocabulary()).Len())
 }
 
