@@ -1,3 +1,5 @@
+//go:build unix
+
 package classify_test
 
 import (
@@ -5,7 +7,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
-	"slices"
+	"syscall"
 	"testing"
 
 	"malrisk/scoring/classify"
@@ -57,16 +59,6 @@ func reportAccuracy(b *testing.B, examples []classify.Example, allFeatures bool)
 	}
 }
 
-// plainFolds are stratified but not grouped, as published baselines are.
-func plainFolds(examples []classify.Example, seed uint64) []folds.Fold {
-	var labels, rows []int
-	for i, e := range examples {
-		labels = append(labels, slices.IndexFunc(examples, func(other classify.Example) bool { return other.Label == e.Label }))
-		rows = append(rows, i)
-	}
-	return folds.Split(labels, rows, 5, seed)
-}
-
 // BenchmarkFit times each classifier for scripts/bench/classify_speed.py, and leaves it the same input.
 func BenchmarkFit(b *testing.B) {
 	if *work == "" {
@@ -77,9 +69,11 @@ func BenchmarkFit(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			task := classify.NewTask(name, train, test)
 			var scores func(sparse.Row) []float32
+			start := processorSeconds(b)
 			for b.Loop() {
 				scores = task.Fit()
 			}
+			b.ReportMetric((processorSeconds(b)-start)/float64(b.N), "cpu-s")
 			confusion := metrics.NewConfusion(task.Train.Classes)
 			for i, row := range task.Test.Rows {
 				confusion.Add(task.Test.Labels[i], metrics.Best(scores(row)))
@@ -91,6 +85,14 @@ func BenchmarkFit(b *testing.B) {
 			}
 		})
 	}
+}
+
+func processorSeconds(b *testing.B) float64 {
+	var usage syscall.Rusage
+	if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+		b.Fatal(err)
+	}
+	return float64(usage.Utime.Nano()+usage.Stime.Nano()) / 1e9
 }
 
 func flatten(set sparse.Set) map[string]any {

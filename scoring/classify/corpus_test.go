@@ -1,6 +1,7 @@
 package classify_test
 
 import (
+	"slices"
 	"testing"
 
 	"malrisk/connector"
@@ -84,4 +85,14 @@ func one(yes bool) float64 {
 		return 1
 	}
 	return 0
+}
+
+// plainFolds are stratified but not grouped, as published baselines are.
+func plainFolds(examples []classify.Example, seed uint64) []folds.Fold {
+	var labels, rows []int
+	for i, e := range examples {
+		labels = append(labels, slices.IndexFunc(examples, func(other classify.Example) bool { return other.Label == e.Label }))
+		rows = append(rows, i)
+	}
+	return folds.Split(labels, rows, 5, seed)
 }

@@ -31,8 +31,10 @@ from sklearn.svm import LinearSVC
 
 Trace = dict[str, Any]
 Settings = dict[str, Any]
+# Wall and processor seconds. On a busy machine only the second means much.
+Cost = tuple[float, float]
 # A twin's time to fit, and its guesses for the test rows.
-Outcome = tuple[float, np.ndarray]
+Outcome = tuple[Cost, np.ndarray]
 
 
 @dataclass
@@ -81,18 +83,17 @@ def write_split(traces_path: Path, size: int | None, work: Path) -> None:
             out.writelines(json.dumps(trace) + "\n" for trace in part)
 
 
-def fastest(fit: Callable[[], object]) -> float:
-    """Return the best time of as many runs as start within a second."""
-    times: list[float] = []
-    while sum(times) < 1:
-        start = time.perf_counter()
+def timed(fit: Callable[[], object]) -> Cost:
+    """Return the mean of as many runs as start within a second."""
+    runs, wall, processor = 0, time.perf_counter(), time.process_time()
+    while time.perf_counter() - wall < 1:
         fit()
-        times.append(time.perf_counter() - start)
-    return min(times)
+        runs += 1
+    return (time.perf_counter() - wall) / runs, (time.process_time() - processor) / runs
 
 
 def estimate(model: Any, train: Any, labels: np.ndarray, test: Any) -> Outcome:
-    return fastest(lambda: model.fit(train, labels)), model.predict(test)
+    return timed(lambda: model.fit(train, labels)), model.predict(test)
 
 
 def forest(train: Rows, test: Rows, settings: Settings) -> Outcome:
@@ -166,7 +167,7 @@ def cnn(train: Rows, test: Rows, settings: Settings) -> Outcome:
         models.append(model.eval())
 
     torch.optim.Adam([torch.zeros(1, requires_grad=True)], fused=True)  # its slow imports are not timed
-    seconds = fastest(fit)
+    seconds = timed(fit)
     with torch.no_grad():
         return seconds, models[-1](*padded(test, np.arange(len(test.labels)))).argmax(1).numpy()
 
@@ -177,13 +178,15 @@ TWINS = {"forest": forest, "svm": svm, "mlp": mlp, "cnn": cnn}
 def compare(names: list[str], work: Path) -> None:
     command = ["go", "test", "./scoring/classify", "-run", "^$", "-bench", f"Fit/({'|'.join(names)})", "-split", str(work)]
     output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    for name, nanoseconds, accuracy in re.findall(r"BenchmarkFit/([a-z]+)\S*\s+\d+\s+(\S+) ns/op\s+(\S+) accuracy", output):
+    pattern = r"BenchmarkFit/([a-z]+)\S*\s+\d+\s+(\S+) ns/op\s+(\S+) accuracy\s+(\S+) cpu-s"
+    for name, nanoseconds, accuracy, our_cpu in re.findall(pattern, output):
         task = json.loads((work / f"{name}.json").read_text())
         test, ours = Rows.load(task["test"]), float(nanoseconds) / 1e9
-        theirs, guesses = TWINS[name](Rows.load(task["train"]), test, task["settings"][name != "forest"])
+        (theirs, their_cpu), guesses = TWINS[name](Rows.load(task["train"]), test, task["settings"][name != "forest"])
         print(
             f"{name:6} malrisk {ours:8.4f} s, accuracy {float(accuracy):.3f}   "
-            f"twin {theirs:8.4f} s, accuracy {np.mean(guesses == test.labels):.3f}   ratio {theirs / ours:.1f}",
+            f"twin {theirs:8.4f} s, accuracy {np.mean(guesses == test.labels):.3f}   ratio {theirs / ours:.1f}   "
+            f"processor {our_cpu} s against {their_cpu:.4f} s, ratio {their_cpu / float(our_cpu):.1f}",
             flush=True,
         )
 
