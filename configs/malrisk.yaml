@@ -81,6 +81,29 @@ learning:
   period: week
   # How many preceding periods a model learns from.
   history: 4
+  # What names the category of unlabelled samples: auto, forest, svm, mlp, cnn or off.
+  classifier: auto
+  # A CSV of hashes and your analysts' labels, "benign" included. They outrank every other label in training.
+  verdicts: ""
+
+clusters:
+  # By behaviour: how many first events are read, the number of clusters (0 chooses it), and the
+  # distance from which a sample is novel.
+  events: 2000
+  k: 0
+  radius: 0.3
+  costs:
+    insert: 1
+    delete: 1
+    substitute: 2
+    value: 0.5
+    rarity: 1.5
+    # Factors by kind of event, such as {file-write: 2}. In a file only, not as a variable.
+    kinds: {}
+  # By network: DBSCAN's greatest distance between neighbours, and the neighbours of a core sample.
+  eps: 0.5
+  min_points: 1
+  max_clusters: 1000
 
 flows:
   # The flow detector is off until it is given a saved model, or labelled flows to learn from.

@@ -36,6 +36,10 @@ func New(settings *config.Config, log *slog.Logger) (*Connector, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A faulty file of verdicts should stop the start, not next week's retraining.
+	if _, err := scorer.NewTeacher(settings.Learning); err != nil {
+		return nil, err
+	}
 	scorer.engineURL = client.Address()
 	own := &store.Store{Client: client, Prefix: settings.Index.Prefix}
 	c := &Connector{Scorer: scorer, Store: own, Runner: &job.Runner{Store: own, Log: log}, settings: settings, Now: time.Now}

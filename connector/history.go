@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"context"
 	"maps"
 	"slices"
 
@@ -20,25 +21,28 @@ type Analysis struct {
 // the periods before its own. It returns the results in the same order, and the models oldest
 // first. Undated analyses get the priors.
 func (s *Scorer) ScoreHistory(analyses []Analysis, learning config.Learning) ([]*document.Sample, []risk.PeriodModel, error) {
-	members, observations := map[scoring.Period][]int{}, map[scoring.Period][]risk.Observation{}
+	teacher, err := s.NewTeacher(learning)
+	if err != nil {
+		return nil, nil, err
+	}
+	members, lessons := map[scoring.Period][]int{}, map[scoring.Period][]Lesson{}
 	for i, analysis := range analyses {
 		period := learning.Period.PeriodOf(analysis.Sample.Time())
-		if members[period] = append(members[period], i); s.Teaches(analysis.Sample) {
-			observations[period] = append(observations[period], s.Profile.Observe(analysis.Sample))
-		}
+		members[period], lessons[period] = append(members[period], i), append(lessons[period], teacher.Lesson(analysis.Sample))
 	}
-	results := make([]*document.Sample, len(analyses))
+	periods := slices.SortedFunc(maps.Keys(members), func(a, b scoring.Period) int { return a.Start.Compare(b.Start) })
+	results, byPeriod := make([]*document.Sample, len(analyses)), map[scoring.Period]*risk.Model{}
 	var models []risk.PeriodModel
-	for _, period := range slices.SortedFunc(maps.Keys(members), func(a, b scoring.Period) int { return a.Start.Compare(b.Start) }) {
-		var history []risk.Observation
+	for _, period := range periods {
+		var history []Lesson
 		for back := 1; back <= learning.History; back++ {
-			history = append(history, observations[period.Add(-back)]...)
+			history = append(history, lessons[period.Add(-back)]...)
 		}
-		model, err := s.Profile.Learn(history)
+		model, _, err := teacher.learnFor(context.Background(), period, periods[len(periods)-1], history, byPeriod[period.Add(-1)])
 		if err != nil {
 			return nil, nil, err
 		}
-		if !period.Start.IsZero() {
+		if byPeriod[period] = model; !period.Start.IsZero() {
 			models = append(models, risk.PeriodModel{Period: period, Model: model})
 		}
 		for _, i := range members[period] {

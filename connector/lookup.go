@@ -7,6 +7,10 @@ import (
 	"malrisk/connector/document"
 	"malrisk/connector/elastic"
 	"malrisk/connector/store"
+	"malrisk/scoring"
+	"malrisk/scoring/classify"
+	"malrisk/scoring/cluster"
+	"malrisk/scoring/risk"
 )
 
 // Results returns the newest results for a hash, a trace's id or an analysis's id.
@@ -16,6 +20,44 @@ func (c *Connector) Results(ctx context.Context, name string) ([]*document.Sampl
 		matches = append(matches, elastic.Term(field, strings.ToLower(name)))
 	}
 	return store.Search[document.Sample](ctx, c.Store, "samples", elastic.Object{
-		"size": 10, "query": elastic.Any(matches...), "sort": []elastic.Object{{"@timestamp": elastic.Object{"order": "desc"}}},
+		"size": 5, "query": elastic.Any(matches...), "sort": []elastic.Object{{"@timestamp": elastic.Object{"order": "desc"}}},
 	})
+}
+
+// Explain returns the Results of a name, with the classifier's reasons and their neighbours.
+func (c *Connector) Explain(ctx context.Context, name string) ([]*document.Explanation, error) {
+	results, err := c.Results(ctx, name)
+	explanations := make([]*document.Explanation, len(results))
+	for i := 0; i < len(results) && err == nil; i++ {
+		explanations[i], err = c.explainStored(ctx, results[i])
+	}
+	return explanations, err
+}
+
+func (c *Connector) explainStored(ctx context.Context, result *document.Sample) (*document.Explanation, error) {
+	digests, err := store.Search[document.Digest](ctx, c.Store, "digests", elastic.Object{"size": 1, "query": elastic.Term("event.id", result.Event.ID)})
+	if len(digests) == 0 {
+		return &document.Explanation{Sample: result}, err
+	}
+	sample, err := digests[0].Unpack()
+	if err != nil {
+		return nil, err
+	}
+	model, err := c.Model(ctx, result.Malrisk.Model.ID)
+	if err != nil {
+		return nil, err
+	}
+	explanation := NewExplanation(result, sample, model)
+	return explanation, c.grouper().Explain(ctx, explanation, cluster.NewItem(sample, c.settings.Clusters))
+}
+
+// NewExplanation adds the calls that decided the classifier's guess, which cost too much to work
+// out for every result.
+func NewExplanation(result *document.Sample, sample *scoring.Sample, model *risk.Model) *document.Explanation {
+	explanation := &document.Explanation{Sample: result}
+	if guess := result.Malrisk.Classifier; guess.Label != "" && !guess.Abstained {
+		const callsShown = 8
+		explanation.DecidingCalls = model.Classifier.Explain(new(classify.NewExample(sample, "")), callsShown)
+	}
+	return explanation
 }

@@ -40,26 +40,29 @@ func (c *Connector) saveModel(ctx context.Context, model, priors *risk.Model, cr
 
 // Train learns and stores a model from the digests in a span of time. It scores nothing until it
 // is pinned.
-func (c *Connector) Train(ctx context.Context, from, to time.Time) (*risk.Model, error) {
+func (c *Connector) Train(ctx context.Context, from, to time.Time) (model *risk.Model, note string, err error) {
+	teacher, err := c.NewTeacher(c.settings.Learning)
+	if err != nil {
+		return nil, "", err
+	}
 	if err := c.Store.Install(ctx); err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	if err := c.Store.Refresh(ctx, "digests"); err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	seen, err := c.observe(ctx, from, to)
+	lessons, err := c.lessons(ctx, teacher, elastic.During(from, to))
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	if len(seen) == 0 {
-		return nil, fmt.Errorf("%s holds no analysis from %s to %s: collect some with \"malrisk run --once\", or give --from",
+	if len(lessons) == 0 {
+		return nil, "", fmt.Errorf("%s holds no analysis from %s to %s: collect some with \"malrisk run --once\", or give --from",
 			c.Store.Alias("digests"), from.Format(time.DateOnly), to.Format(time.DateOnly))
 	}
-	model, err := c.Profile.Learn(seen)
-	if err != nil {
-		return nil, err
+	if model, note, err = teacher.Learn(ctx, lessons, nil); err != nil {
+		return nil, "", err
 	}
-	return model, c.keepModel(ctx, model)
+	return model, note, c.keepModel(ctx, model)
 }
 
 func (c *Connector) keepModel(ctx context.Context, model *risk.Model) error {

@@ -3,7 +3,6 @@ package connector
 import (
 	"context"
 	"maps"
-	"slices"
 	"time"
 
 	"malrisk/connector/document"
@@ -34,7 +33,7 @@ func (c *Connector) retrain(ctx context.Context, tally *job.Tally) error {
 			return err
 		}
 	}
-	tally.Read, tally.Written = models.digestsRead, models.learnt
+	tally.Read, tally.Written, tally.Note = models.digestsRead, models.learnt, models.note
 	if last.Equal(models.present.Start) {
 		return nil
 	}
@@ -50,15 +49,18 @@ type periodModels struct {
 	profileID string
 	pinned    *risk.Model
 	// Runs go through periods in order, so these keep only what the next may need.
-	latest       scoring.Period
-	latestModel  *risk.Model
-	observations map[scoring.Period][]risk.Observation
+	latest      scoring.Period
+	latestModel *risk.Model
+	taught      map[scoring.Period][]Lesson
+	teacher     *Teacher
 
 	digestsRead, learnt int
+	// note says what became of the latest classifier.
+	note string
 }
 
 func (c *Connector) newPeriodModels(ctx context.Context) (*periodModels, error) {
-	m := &periodModels{Connector: c, present: c.settings.Learning.Period.PeriodOf(c.Now()), observations: map[scoring.Period][]risk.Observation{}}
+	m := &periodModels{Connector: c, present: c.settings.Learning.Period.PeriodOf(c.Now()), taught: map[scoring.Period][]Lesson{}}
 	var err error
 	if m.priors, err = c.Profile.Learn(nil); err != nil {
 		return nil, err
@@ -119,7 +121,7 @@ func (m *periodModels) establish(ctx context.Context, period scoring.Period) (*r
 	if before == nil {
 		before = m.priors
 	}
-	model, err := m.learn(ctx, period)
+	model, err := m.learn(ctx, period, before)
 	if err != nil {
 		return nil, err
 	}
@@ -144,36 +146,27 @@ func (m *periodModels) establish(ctx context.Context, period scoring.Period) (*r
 }
 
 // learn trains on the periods before period.
-func (m *periodModels) learn(ctx context.Context, period scoring.Period) (*risk.Model, error) {
-	first := period.Add(-m.settings.Learning.History)
-	if len(m.observations) == 0 {
+func (m *periodModels) learn(ctx context.Context, period scoring.Period, before *risk.Model) (model *risk.Model, err error) {
+	if m.teacher == nil {
+		if m.teacher, err = m.NewTeacher(m.settings.Learning); err != nil {
+			return nil, err
+		}
 		if err := m.Store.Refresh(ctx, "digests"); err != nil {
 			return nil, err
 		}
 	}
-	maps.DeleteFunc(m.observations, func(kept scoring.Period, _ []risk.Observation) bool { return kept.Start.Before(first.Start) })
-	var history [][]risk.Observation
+	first := period.Add(-m.settings.Learning.History)
+	maps.DeleteFunc(m.taught, func(kept scoring.Period, _ []Lesson) bool { return kept.Start.Before(first.Start) })
+	var history []Lesson
 	for past := first; past != period; past = past.Add(1) {
-		if _, read := m.observations[past]; !read {
-			seen, err := m.observe(ctx, past.Start, past.End())
-			if err != nil {
+		if _, read := m.taught[past]; !read {
+			if m.taught[past], err = m.lessons(ctx, m.teacher, elastic.During(past.Start, past.End())); err != nil {
 				return nil, err
 			}
-			m.observations[past], m.digestsRead = seen, m.digestsRead+len(seen)
+			m.digestsRead += len(m.taught[past])
 		}
-		history = append(history, m.observations[past])
+		history = append(history, m.taught[past]...)
 	}
-	return m.Profile.Learn(slices.Concat(history...))
-}
-
-func (c *Connector) observe(ctx context.Context, from, to time.Time) (seen []risk.Observation, err error) {
-	err = c.ScanDigests(ctx, elastic.During(from, to), func(digests []*document.Digest) error {
-		for _, digest := range digests {
-			if c.Teaches(digest.Sample()) {
-				seen = append(seen, c.Profile.Observe(digest.Sample()))
-			}
-		}
-		return nil
-	})
-	return seen, err
+	model, m.note, err = m.teacher.learnFor(ctx, period, m.present, history, before)
+	return model, err
 }

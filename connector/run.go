@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"malrisk/connector/grouping"
 	"malrisk/connector/job"
 	"malrisk/connector/schedule"
 )
@@ -24,9 +25,17 @@ func (c *Connector) scoringJobs() []job.Job {
 	return []job.Job{{Name: "score", Needs: []string{"collect"}, Run: c.score}}
 }
 
+func (c *Connector) clusteringJobs(retraining bool) []job.Job {
+	return []job.Job{c.grouper().Job(retraining)}
+}
+
+func (c *Connector) grouper() *grouping.Grouper {
+	return &grouping.Grouper{Store: c.Store, Settings: c.settings, Now: c.Now}
+}
+
 // RunOnce runs every job, and so catches up on any downtime.
 func (c *Connector) RunOnce(ctx context.Context) error {
-	return c.round(ctx, c.collectingJobs(), c.retrainingJobs(), c.scoringJobs(), c.estateJobs(Backfill{}))
+	return c.round(ctx, c.collectingJobs(), c.retrainingJobs(), c.scoringJobs(), c.estateJobs(Backfill{}), c.clusteringJobs(true))
 }
 
 func (c *Connector) round(ctx context.Context, jobs ...[]job.Job) error {
@@ -45,10 +54,10 @@ func (c *Connector) Serve(ctx context.Context) error {
 		}
 	}
 	times := schedule.New()
-	if err := times.Add(c.settings.Schedule.Score, func() { logged(c.round(ctx, c.collectingJobs(), c.scoringJobs())) }); err != nil {
+	if err := times.Add(c.settings.Schedule.Score, func() { logged(c.round(ctx, c.collectingJobs(), c.scoringJobs(), c.clusteringJobs(false))) }); err != nil {
 		return fmt.Errorf("schedule.score: %w", err)
 	}
-	if err := times.Add(c.settings.Schedule.Retrain, func() { logged(c.round(ctx, c.collectingJobs(), c.retrainingJobs())) }); err != nil {
+	if err := times.Add(c.settings.Schedule.Retrain, func() { logged(c.round(ctx, c.collectingJobs(), c.retrainingJobs(), c.clusteringJobs(true))) }); err != nil {
 		return fmt.Errorf("schedule.retrain: %w", err)
 	}
 	if err := times.Add(c.settings.Schedule.Hosts, func() { logged(c.round(ctx, c.estateJobs(Backfill{}))) }); err != nil {

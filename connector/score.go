@@ -77,7 +77,7 @@ func (r *scoringRun) drainQueue(ctx context.Context) error {
 		}
 		return err
 	})
-	return cmp.Or(err, r.Store.Refresh(ctx, "samples", "findings"), refusal)
+	return cmp.Or(err, r.Store.Refresh(ctx, "digests", "samples", "findings"), refusal)
 }
 
 func (r *scoringRun) scoreQueued(ctx context.Context, page []store.Stored[document.Queued]) error {
@@ -149,6 +149,11 @@ func (r *scoringRun) resultOf(ctx context.Context, digest *document.Digest, foun
 	model, err := r.models.scoring(ctx, sample.Time())
 	if err != nil {
 		return nil, err
+	}
+	if model.Classifier != nil {
+		if sample, err = digest.Unpack(); err != nil {
+			return nil, err
+		}
 	}
 	result := r.Result(host.WithHits(sample, found.GuestHits), digest.Malrisk.Source, model)
 	result.Malrisk.Hosts = found.Hosts

@@ -56,9 +56,6 @@ func (s *Scorer) Result(sample *scoring.Sample, source document.Source, model *r
 	return result
 }
 
-// Teaches reports whether a sample belongs in training.
-func (s *Scorer) Teaches(sample *scoring.Sample) bool { return !s.allowlist.Holds(sample.Target.File) }
-
 func (s *Scorer) link(sample *scoring.Sample, source document.Source) string {
 	switch {
 	case s.reportURL != "" && sample.Run.Task != "":

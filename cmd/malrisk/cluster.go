@@ -54,11 +54,21 @@ has neither when it showed nothing to compare, or when it is novel: like no clus
 	flags.BoolVar(&options.summary, "summary", false, "print one row for each cluster, not each sample")
 	modelFlags(command)
 	out := a.outputFlags(command)
-	command.RunE = func(command *cobra.Command, paths []string) error { return a.cluster(command, paths, &options, out) }
+	for _, name := range []string{"k", "radius", "events", "eps", "min-points"} {
+		overrides(flags, name, "clusters."+strings.ReplaceAll(name, "-", "_"))
+	}
+	command.RunE = func(command *cobra.Command, paths []string) error {
+		options.settings = a.settings.Clusters
+		if err := options.check(command, paths); err != nil {
+			return err
+		}
+		return a.cluster(command, paths, &options, out)
+	}
 	return command
 }
 
-// check runs with the check of the arguments, so that a bad flag is a usage error.
+// check runs with the check of the arguments, so that a bad flag is a usage error, and again on the
+// configured settings.
 func (o *clusterOptions) check(command *cobra.Command, _ []string) error {
 	given := command.Flags().Changed
 	if !given("by") && slices.ContainsFunc([]string{"contacted", "eps", "min-points"}, given) {
@@ -103,11 +113,7 @@ func (a *app) clusterItems(command *cobra.Command, paths []string, options *clus
 		if options.contacted != "" && !cluster.Contacted(sample, options.contacted) {
 			return nil
 		}
-		item, result := cluster.NewItem(sample, options.settings), scorer.Result(sample, source, model)
-		if item.Family = result.Malrisk.Family; result.Event.RiskScore != nil {
-			item.MRI = *result.Event.RiskScore
-		}
-		return []cluster.Item{item}
+		return []cluster.Item{scorer.Result(sample, source, model).Item(sample, options.settings)}
 	})
 	items := slices.Concat(read...)
 	if len(items) == 0 && len(read) > 0 {

@@ -53,6 +53,10 @@ var listedColumns = []render.Column[connector.Listed]{
 	{Name: "samples", Value: func(l connector.Listed) any { return l.Samples }},
 	{Name: "consistency_index", Value: func(l connector.Listed) any { return l.ConsistencyIndex }, Digits: 4},
 	{Name: "drift", Value: func(l connector.Listed) any { return l.Drift }, Digits: 4},
+	{Name: "classifier", Value: func(l connector.Listed) any { return l.Classifier.Name }},
+	{Name: "accuracy", Value: func(l connector.Listed) any {
+		return map[bool]*float64{true: &l.Classifier.Accuracy}[l.Classifier.Name != ""]
+	}, Digits: 3},
 	{Name: "pinned", Value: func(l connector.Listed) any { return map[bool]string{true: "yes"}[l.Pinned] }},
 }
 

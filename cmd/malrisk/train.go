@@ -1,8 +1,8 @@
 package main
 
 import (
+	"cmp"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -33,54 +33,57 @@ connector learns each period's model without this command.
 	var from, to moment
 	command.Flags().Var(&from, "from", "in the cluster, the first start time (default: learning.history periods before this one)")
 	command.Flags().Var(&to, "to", "in the cluster, the end of the span (default: now)")
+	command.Flags().String("classifier", "", "the behaviour classifier: auto, forest, svm, mlp, cnn or off")
+	command.Flags().String("verdicts", "", "a CSV `FILE` of hashes and your analysts' labels")
+	overrides(command.Flags(), "classifier", "learning.classifier")
+	overrides(command.Flags(), "verdicts", "learning.verdicts")
 	scoringFlags(command)
 	out := a.outputFlags(command)
 	command.RunE = func(command *cobra.Command, paths []string) (err error) {
 		var model *risk.Model
+		var note string
 		switch {
 		case len(paths) == 0:
-			model, err = a.trainOnCluster(command, from.Time, to.Time)
+			model, note, err = a.trainOnCluster(command, from.Time, to.Time)
 		case !from.IsZero() || !to.IsZero():
 			err = usagef("--from and --to apply to the cluster, not to files")
 		default:
-			model, err = a.trainOnFiles(command, paths)
+			model, note, err = a.trainOnFiles(command, paths)
 		}
 		if err != nil {
 			return err
 		}
 		if out.path != "" && !command.Flags().Changed("format") {
 			out.format = render.JSON
-			defer a.note("Model %s was learnt from %d samples.", model.ID, model.Categories.Samples)
 		}
+		a.note("Model %s was learnt from %d samples. %s", model.ID, model.Categories.Samples, render.Printed(note))
 		return out.print(render.Model(model))
 	}
 	return command
 }
 
-func (a *app) trainOnFiles(command *cobra.Command, paths []string) (*risk.Model, error) {
+func (a *app) trainOnFiles(command *cobra.Command, paths []string) (*risk.Model, string, error) {
 	scorer, err := connector.NewScorer(a.settings)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	lessons, err := readSamples(command.Context(), a, scorer.Reader, paths, func(sample *scoring.Sample, _ document.Source) []risk.Observation {
-		if !scorer.Teaches(sample) {
-			return nil
-		}
-		return []risk.Observation{scorer.Profile.Observe(sample)}
-	})
+	teacher, err := scorer.NewTeacher(a.settings.Learning)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	if len(lessons) == 0 {
-		return nil, errors.New("there is nothing to learn from")
+	lessons, err := readSamples(command.Context(), a, scorer.Reader, paths, func(sample *scoring.Sample, _ document.Source) connector.Lesson {
+		return teacher.Lesson(sample)
+	})
+	if err != nil || len(lessons) == 0 {
+		return nil, "", cmp.Or(err, errors.New("there is nothing to learn from"))
 	}
-	return scorer.Profile.Learn(slices.Concat(lessons...))
+	return teacher.Learn(command.Context(), lessons, nil)
 }
 
-func (a *app) trainOnCluster(command *cobra.Command, from, to time.Time) (*risk.Model, error) {
+func (a *app) trainOnCluster(command *cobra.Command, from, to time.Time) (*risk.Model, string, error) {
 	c, err := a.connect()
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	if to.IsZero() {
 		to = time.Now()

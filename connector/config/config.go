@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"malrisk/scoring"
+	"malrisk/scoring/classify"
+	"malrisk/scoring/cluster"
 )
 
 // Config holds every setting. configs/malrisk.yaml explains them and gives the defaults.
@@ -25,6 +27,7 @@ type Config struct {
 	Traffic       Traffic
 	Scoring       Scoring
 	Learning      Learning
+	Clusters      cluster.Settings
 	Schedule      struct{ Score, Retrain, Hosts string }
 	Findings      struct {
 		MinLevel scoring.Level `mapstructure:"min_level"`
@@ -76,7 +79,13 @@ type Scoring struct {
 type Learning struct {
 	Period  scoring.Cadence
 	History int
+	// Classifier is one of classify.Classifiers, or NoClassifier.
+	Classifier string
+	Verdicts   string
 }
+
+// NoClassifier turns the behaviour classifier off.
+const NoClassifier = "off"
 
 // Zone is a time zone given by name.
 type Zone struct{ *time.Location }
@@ -104,8 +113,13 @@ func (c *Config) validate() error {
 		return fmt.Errorf("index.prefix %q is Elastic's own: its templates and rules would act on malrisk's output", c.Index.Prefix)
 	case c.Learning.History < 1 || c.Learning.History > 366:
 		return errors.New("learning.history must be from 1 to 366")
+	case c.Learning.Classifier != NoClassifier && !slices.Contains(classify.Classifiers(), c.Learning.Classifier):
+		return fmt.Errorf("learning.classifier %q is not off or one of %v", c.Learning.Classifier, classify.Classifiers())
 	case !slices.Contains([]string{"auto", "text", "json"}, c.Log.Format):
 		return fmt.Errorf("log.format %q is not auto, text or json", c.Log.Format)
+	}
+	if err := c.Clusters.Validate(); err != nil {
+		return fmt.Errorf("clusters: %w", err)
 	}
 	return c.Events.validate()
 }

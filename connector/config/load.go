@@ -78,7 +78,8 @@ func readFile(settings *viper.Viper, path string, defaults *viper.Viper) error {
 	known := defaults.AllKeys()
 	for _, key := range slices.Sorted(slices.Values(file.AllKeys())) {
 		// A section whose keys are all commented out is empty, not unknown.
-		if !slices.Contains(known, key) && (file.Get(key) != nil || !defaults.IsSet(key)) {
+		emptySection := file.Get(key) == nil && defaults.IsSet(key)
+		if !slices.Contains(known, key) && !emptySection && !strings.HasPrefix(key, "clusters.costs.kinds.") {
 			return files.Wrap(path, fmt.Errorf("unknown key %q", key))
 		}
 	}

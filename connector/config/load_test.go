@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"malrisk/scoring"
+	"malrisk/scoring/cluster"
 )
 
 func saved(t *testing.T, content string) string {
@@ -30,7 +32,7 @@ func TestFlagsOverVariablesOverFileOverDefaults(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got.Scoring.Profile != "flag" || got.Index.Prefix != "variable" || got.Learning != (Learning{scoring.Monthly, 4}) ||
+	if got.Scoring.Profile != "flag" || got.Index.Prefix != "variable" || got.Learning.Period != scoring.Monthly || got.Learning.History != 4 ||
 		!slices.Equal(got.Reports.Indices, []string{"a-*", "b-*"}) || !got.Reports.Chosen || !slices.Contains(UnknownVariables(), "MALRISK_INDEX_PREFX") {
 		t.Errorf("got %+v", got)
 	}
@@ -81,5 +83,17 @@ func TestFaultyJudgementsAreNamed(t *testing.T) {
 	}
 	if _, err := LoadAllowlist(saved(t, hash+"\n"+hash[1:])); err == nil || !strings.Contains(err.Error(), "user.yaml:2: ") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestClusterSettings(t *testing.T) {
+	got, err := Load(saved(t, "clusters: {costs: {kinds: {file-write: 2}}}"), nil)
+	want := cluster.Defaults()
+	want.Costs.Set("file-write", 2)
+	if err != nil || !reflect.DeepEqual(got.Clusters, want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	if _, err := Load(saved(t, "clusters: {costs: {kinds: {file-wrote: 2}}}"), nil); err == nil {
+		t.Error("an unknown kind was accepted")
 	}
 }

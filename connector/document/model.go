@@ -2,6 +2,7 @@ package document
 
 import (
 	"encoding/json"
+	"strings"
 	"time"
 
 	"malrisk/scoring"
@@ -14,14 +15,40 @@ type ModelSummary struct {
 	Profile string `json:"profile"`
 	Samples int    `json:"samples"`
 	// ConsistencyIndex is that of the least consistent matrix.
-	ConsistencyIndex float64 `json:"consistency_index"`
-	Drift            float64 `json:"drift"`
+	ConsistencyIndex float64    `json:"consistency_index"`
+	Drift            float64    `json:"drift"`
+	Classifier       Validation `json:"classifier,omitzero"`
+}
+
+// Validation is a classifier's quality on samples that it did not learn from.
+type Validation struct {
+	Name      string  `json:"name"`
+	Samples   int     `json:"samples"`
+	Accuracy  float64 `json:"accuracy"`
+	Precision float64 `json:"precision"`
+	Recall    float64 `json:"recall"`
+	F1        float64 `json:"f1"`
+}
+
+// NewValidation returns the zero Validation for a model without a classifier.
+func NewValidation(model *risk.Model) Validation {
+	if model.Classifier == nil {
+		return Validation{}
+	}
+	var names []string
+	for _, part := range model.Classifier.Classifiers {
+		if part.Weight > 0 {
+			names = append(names, part.Name)
+		}
+	}
+	measured := model.Classifier.Validation
+	return Validation{strings.Join(names, "+"), model.Classifier.Examples, measured.Accuracy, measured.Precision, measured.Recall, measured.F1}
 }
 
 func summarise(model, before *risk.Model) ModelSummary {
 	return ModelSummary{
 		ID: model.ID, Profile: model.Profile.Name, Samples: model.Categories.Samples,
-		ConsistencyIndex: model.MaxConsistencyIndex(), Drift: risk.Drift(before, model),
+		ConsistencyIndex: model.MaxConsistencyIndex(), Drift: risk.Drift(before, model), Classifier: NewValidation(model),
 	}
 }
 

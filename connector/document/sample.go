@@ -62,6 +62,7 @@ type SampleInfo struct {
 	Antivirus   struct {
 		Engines int `json:"engines"`
 	} `json:"antivirus,omitzero"`
+	Classifier        Guess      `json:"classifier,omitzero"`
 	Activities        []Activity `json:"activities"`
 	UnknownSignatures []string   `json:"unknown_signatures,omitempty"`
 	Model             Ref        `json:"model"`
@@ -82,6 +83,15 @@ type Category struct {
 type Belief struct {
 	Name       string  `json:"name"`
 	Confidence float64 `json:"confidence"`
+}
+
+// Guess is what the classifier made of an unlabelled sample. Unless it abstained, for a reason,
+// its belief has entered the category.
+type Guess struct {
+	Label      string  `json:"label"`
+	Confidence float64 `json:"confidence"`
+	Abstained  bool    `json:"abstained"`
+	Reason     string  `json:"reason,omitempty"`
 }
 
 // Activity is one term of the MRI.
@@ -127,6 +137,9 @@ func NewSample(sample *scoring.Sample, assessed *risk.Assessment, modelID string
 		},
 	}
 	doc.Malrisk.Antivirus.Engines = assessed.Identity.Engines
+	if guess := assessed.Identity.Prediction; guess != nil {
+		doc.Malrisk.Classifier = Guess{guess.Label, fourDigits(guess.Confidence), guess.Abstained, guess.Reason}
+	}
 	doc.Event.Start, doc.Event.End, doc.Event.Reason = run.Started, run.Ended, assessed.Reason
 	if assessed.Status != risk.Unscorable {
 		doc.Event.RiskScore, doc.Event.RiskScoreNorm = new(assessed.MRI), new(assessed.Score)
@@ -155,7 +168,7 @@ func newThreat(ids []string) (threat Threat) {
 func newCategory(identity *risk.Identity) Category {
 	category := Category{Source: identity.Source}
 	for name, belief := range identity.Belief {
-		if rounded := math.Round(belief*1e4) / 1e4; rounded > 0 {
+		if rounded := fourDigits(belief); rounded > 0 {
 			category.Beliefs = append(category.Beliefs, Belief{name, rounded})
 		}
 	}
@@ -165,6 +178,8 @@ func newCategory(identity *risk.Identity) Category {
 	category.Belief = category.Beliefs[0]
 	return category
 }
+
+func fourDigits(x float64) float64 { return math.Round(x*1e4) / 1e4 }
 
 // NewActivities lays out contributions with the rules behind them.
 func NewActivities(contributions []risk.Contribution) []Activity {
@@ -182,7 +197,10 @@ func NewActivities(contributions []risk.Contribution) []Activity {
 func (s *Sample) Name() string { return cmp.Or(s.File.Name, s.URL.Original, s.Malrisk.ID) }
 
 // Rank orders results from the highest MRI to the unscorable; equals keep their order.
-func Rank(samples []*Sample) {
-	mri := func(s *Sample) float64 { return *cmp.Or(s.Event.RiskScore, new(-1.0)) }
-	slices.SortStableFunc(samples, func(a, b *Sample) int { return cmp.Compare(mri(b), mri(a)) })
+func Rank(samples []*Sample) { slices.SortStableFunc(samples, ByRisk) }
+
+// ByRisk is the comparison of Rank.
+func ByRisk(a, b *Sample) int {
+	unscorable := new(-1.0)
+	return cmp.Compare(*cmp.Or(b.Event.RiskScore, unscorable), *cmp.Or(a.Event.RiskScore, unscorable))
 }

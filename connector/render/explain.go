@@ -22,24 +22,36 @@ var (
 	faint = text.Colors{text.Faint}
 )
 
-// Explanations lays out results one by one, with the evidence behind each activity.
-func Explanations(samples []*document.Sample) Results[*document.Sample] {
-	results := Samples(samples)
-	results.Text = func(out Output) error {
+// Explanations is Explained for bare results.
+func Explanations(samples []*document.Sample) Results[*document.Explanation] {
+	explanations := make([]*document.Explanation, len(samples))
+	for i, sample := range samples {
+		explanations[i] = &document.Explanation{Sample: sample}
+	}
+	return Explained(explanations)
+}
+
+// Explained lays out results one by one, with the evidence behind each activity.
+func Explained(explanations []*document.Explanation) Results[*document.Explanation] {
+	samples := make([]*document.Sample, len(explanations))
+	for i, explanation := range explanations {
+		samples[i] = explanation.Sample
+	}
+	asSamples := func(out Output) error { return Samples(samples).Print(out) }
+	return Results[*document.Explanation]{Rows: explanations, Sheet: asSamples, Page: asSamples, Text: func(out Output) error {
 		var page strings.Builder
-		for i, sample := range samples {
+		for i, explanation := range explanations {
 			if i > 0 {
 				page.WriteString("\n")
 			}
-			explain(&page, out, sample)
+			explain(&page, out, explanation)
 		}
 		_, err := fmt.Fprint(out, page.String())
 		return err
-	}
-	return results
+	}}
 }
 
-func explain(page *strings.Builder, out Output, sample *document.Sample) {
+func explain(page *strings.Builder, out Output, sample *document.Explanation) {
 	info := &sample.Malrisk
 	verdict := string(info.Status)
 	if sample.Event.RiskScore != nil {
@@ -47,8 +59,9 @@ func explain(page *strings.Builder, out Output, sample *document.Sample) {
 			*sample.Event.RiskScoreNorm, *sample.Event.RiskScore, info.Status)
 	}
 	fmt.Fprintf(page, "%s  %s\n%s\n\n", out.Paint(bold, Printed(sample.Name())), verdict, out.wrap(Printed(sample.Event.Reason), 0))
-	out.facts(page, sampleFacts(sample))
+	out.facts(page, slices.Concat(sampleFacts(sample.Sample), likenessFacts(sample)))
 	out.activities(page, info.Activities)
+	out.neighbors(page, sample.Neighbors)
 }
 
 func sampleFacts(sample *document.Sample) [][2]string {

@@ -27,6 +27,10 @@ func Model(model *risk.Model) Results[document.WeightRow] {
 
 func printModel(out Output, model *risk.Model) error {
 	fmt.Fprintf(out, "Model %s: profile %s, learnt from %d samples\n", model.ID, Printed(model.Profile.Name), model.Categories.Samples)
+	if measured := document.NewValidation(model); measured.Name != "" {
+		fmt.Fprintf(out, "Classifier %s, from %d labelled samples: accuracy %.3f and macro F1 %.3f in validation\n",
+			Printed(measured.Name), measured.Samples, measured.Accuracy, measured.F1)
+	}
 	table := func(title, kind string, names []string, weights risk.Weights, further ...Column[string]) error {
 		fmt.Fprintf(out, "\n%s (consistency index %.4f, ratio %.4f)\n", title, weights.ConsistencyIndex, weights.ConsistencyRatio)
 		return Results[string]{Rows: names, Columns: append([]Column[string]{

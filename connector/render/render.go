@@ -68,8 +68,8 @@ type Results[T any] struct {
 	Columns []Column[T]
 	// Whole, if set, is what the JSON formats print in place of the rows.
 	Whole any
-	// Text and Page, if set, replace the plain table in a terminal and in HTML.
-	Text, Page func(Output) error
+	// Text, Page and Sheet, if set, replace the plain table in a terminal, in HTML and in CSV.
+	Text, Page, Sheet func(Output) error
 }
 
 // Printable is Results of any row type.
@@ -80,6 +80,8 @@ func (r Results[T]) Print(out Output) error {
 	switch {
 	case out.Format == JSON || out.Format == NDJSON:
 		return r.printJSON(out)
+	case out.Format == CSV && r.Sheet != nil:
+		return r.Sheet(out)
 	case out.Format == CSV:
 		return r.printCSV(out)
 	case out.Format == HTML && r.Page != nil:

@@ -15,6 +15,10 @@ fields:
   malrisk.category.source: keyword
   malrisk.category.beliefs.name: keyword
   malrisk.category.beliefs.confidence: float
+  malrisk.classifier.label: keyword
+  malrisk.classifier.confidence: float
+  malrisk.classifier.abstained: boolean
+  malrisk.classifier.reason: keyword
   malrisk.antivirus.engines: integer
   malrisk.unknown_signatures: keyword
   malrisk.model.id: keyword

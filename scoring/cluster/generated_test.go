@@ -1,4 +1,4 @@
-package cluster
+package cluster_test
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"malrisk/scoring"
+	"malrisk/scoring/cluster"
 	"malrisk/scoring/ml/parallel"
 )
 
@@ -24,7 +25,7 @@ func letters(n int) string {
 }
 
 // generated is one sample of a campaign: the campaign's events and servers with some of its own.
-func generated(campaign, serial int) Item {
+func generated(campaign, serial int) cluster.Item {
 	shared, own := rand.New(rand.NewPCG(1, uint64(campaign))), rand.New(rand.NewPCG(2, uint64(serial)))
 	event := func(random *rand.Rand) scoring.Event {
 		call := int(math.Pow(400, random.Float64()))
@@ -46,13 +47,13 @@ func generated(campaign, serial int) Item {
 		}
 		sample.Indicators.Domains = append(sample.Indicators.Domains, fmt.Sprintf("s%d.c%d.example", server, campaign))
 	}
-	item := NewItem(sample, Defaults())
+	item := cluster.NewItem(sample, cluster.Defaults())
 	item.Family = letters(campaign)
 	return item
 }
 
 // campaigns generates samples, numbered from first, for campaigns of the given sizes.
-func campaigns(first int, sizes ...int) (items []Item) {
+func campaigns(first int, sizes ...int) (items []cluster.Item) {
 	for campaign, size := range sizes {
 		for range size {
 			items = append(items, generated(campaign, first+len(items)))
@@ -62,8 +63,8 @@ func campaigns(first int, sizes ...int) (items []Item) {
 }
 
 // varied has a few huge campaigns, many small ones, and a quarter of samples like no other.
-func varied(n int) []Item {
-	items := make([]Item, n)
+func varied(n int) []cluster.Item {
+	items := make([]cluster.Item, n)
 	parallel.For(n, func(serial int) {
 		campaign := int(math.Pow(float64(n)/40, rand.New(rand.NewPCG(3, uint64(serial))).Float64()))
 		if serial%4 == 0 {
@@ -74,9 +75,9 @@ func varied(n int) []Item {
 	return items
 }
 
-func build(t testing.TB, by By, items []Item, settings Settings, previous *Model) (*Model, []Assignment) {
+func build(t testing.TB, by cluster.By, items []cluster.Item, settings cluster.Settings, previous *cluster.Model) (*cluster.Model, []cluster.Assignment) {
 	t.Helper()
-	m, assignments, err := Build(by, items, settings, previous)
+	m, assignments, err := cluster.Build(by, items, settings, previous)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -88,14 +89,14 @@ func build(t testing.TB, by By, items []Item, settings Settings, previous *Model
 func BenchmarkBuild(b *testing.B) {
 	for _, n := range []int{5000, 51300} {
 		items := varied(n)
-		for _, by := range []By{Behavior, Network} {
-			var previous *Model
+		for _, by := range []cluster.By{cluster.Behavior, cluster.Network} {
+			var previous *cluster.Model
 			for _, period := range []string{"first", "next"} {
 				b.Run(fmt.Sprintf("%d/%s/%s", n, by, period), func(b *testing.B) {
-					var m *Model
-					var assignments []Assignment
+					var m *cluster.Model
+					var assignments []cluster.Assignment
 					for b.Loop() {
-						m, assignments = build(b, by, items, Defaults(), previous)
+						m, assignments = build(b, by, items, cluster.Defaults(), previous)
 					}
 					previous = m
 					b.ReportMetric(purity(m, items, assignments), "purity")
@@ -106,7 +107,7 @@ func BenchmarkBuild(b *testing.B) {
 	}
 }
 
-func recall(m *Model, items []Item, assignments []Assignment) float64 {
+func recall(m *cluster.Model, items []cluster.Item, assignments []cluster.Assignment) float64 {
 	sizes, grouped := map[string]int{}, map[string]bool{}
 	for _, item := range items {
 		sizes[item.Family]++

@@ -49,11 +49,12 @@ type Contribution struct {
 
 const scoreDigits = 4
 
-// Assess scores a sample.
+// Assess scores a sample, which needs its behaviour only if the model has a classifier.
 func (m *Model) Assess(sample *scoring.Sample) Assessment {
 	hits := scoring.ByActivity(sample.Evidence.Hits)
 	evidence := m.Profile.evidence(hits)
 	result := Assessment{Status: Scored, Identity: m.Profile.identify(sample, evidence)}
+	m.heedClassifier(&result.Identity, sample)
 	m.settle(&result.Identity)
 	if !sample.Active && result.Identity.Certainty == 0 && onlyHints(sample.Evidence.Hits) {
 		result.Status, result.Reason = Unscorable, unscorableReason(sample)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"malrisk/scoring"
+	"malrisk/scoring/classify"
 	"malrisk/scoring/label"
 )
 
@@ -14,9 +15,10 @@ type Source string
 
 // The sources, most trusted first.
 const (
-	FromSandbox   Source = "sandbox"
-	FromAntivirus Source = "antivirus"
-	FromBehavior  Source = "behavior"
+	FromSandbox    Source = "sandbox"
+	FromAntivirus  Source = "antivirus"
+	FromBehavior   Source = "behavior"
+	FromClassifier Source = "classifier"
 )
 
 // The share of the still unclaimed belief that each source may take.
@@ -44,6 +46,8 @@ type Identity struct {
 	Belief map[string]float64
 	// Source made the first claim on the belief.
 	Source Source
+	// Prediction is the classifier's, if it was asked.
+	Prediction *classify.Prediction
 }
 
 // Category returns the likeliest category and the belief in it.

@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"malrisk/scoring"
+	"malrisk/scoring/classify"
 	"malrisk/scoring/ml/ahp"
 )
 
@@ -21,7 +22,9 @@ type Model struct {
 	// Activities is the profile's general prior; ByCategory holds the weights that are used.
 	Activities Weights            `json:"activities"`
 	ByCategory map[string]Weights `json:"by_category"`
-	Profile    Profile            `json:"profile"`
+	// Classifier names the category of samples that have no label. It may be nil.
+	Classifier *classify.Model `json:"classifier,omitempty"`
+	Profile    Profile         `json:"profile"`
 }
 
 // Weights are the priorities of one comparison matrix.

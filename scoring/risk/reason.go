@@ -38,6 +38,8 @@ func describe(id *Identity) string {
 		return fmt.Sprintf("%s, detected by %d antivirus engines,", name, id.Engines)
 	case id.By == FromBehavior:
 		return name + ", recognised by a signature,"
+	case id.By == FromClassifier:
+		return name + ", by the likeness of its calls to labelled samples',"
 	case category != "malware":
 		return "Likely " + category + ", this sample"
 	}

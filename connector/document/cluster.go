@@ -1,0 +1,149 @@
+package document
+
+import (
+	"fmt"
+	"time"
+
+	"malrisk/scoring"
+	"malrisk/scoring/cluster"
+)
+
+// Member is an analysis's place in both clusterings, with what its clusters' summaries need.
+type Member struct {
+	Header
+	Malrisk struct {
+		Format   int    `json:"format"`
+		ID       string `json:"id"`
+		Family   string `json:"family,omitempty"`
+		Behavior Place  `json:"behavior,omitzero"`
+		Network  Place  `json:"network,omitzero"`
+		Traits   struct {
+			Indicators []string `json:"indicators,omitempty"`
+			Hosts      []string `json:"hosts,omitempty"`
+		} `json:"traits,omitzero"`
+	} `json:"malrisk"`
+}
+
+// Place is empty for a sample that showed nothing to compare.
+type Place struct {
+	Cluster string `json:"cluster,omitempty"`
+	Novel   bool   `json:"novel,omitempty"`
+	// LentFamily is the cluster's, for a sample that has none.
+	LentFamily string `json:"lent_family,omitempty"`
+}
+
+// NewMember returns a result's member, not yet placed.
+func NewMember(result *Sample) *Member {
+	member := &Member{Header: NewHeader("members", result.Event.ID, result.Timestamp)}
+	member.Event.RiskScore, member.Event.RiskScoreNorm = result.Event.RiskScore, result.Event.RiskScoreNorm
+	member.Malrisk.Format, member.Malrisk.ID, member.Malrisk.Family = Format, result.Malrisk.ID, result.Malrisk.Family
+	member.Malrisk.Traits.Hosts = result.Malrisk.Hosts.Names
+	return member
+}
+
+// Place returns the member's place in one clustering, to be read or set.
+func (m *Member) Place(by cluster.By) *Place {
+	if by == cluster.Network {
+		return &m.Malrisk.Network
+	}
+	return &m.Malrisk.Behavior
+}
+
+// Assign records an assignment.
+func (m *Member) Assign(by cluster.By, to cluster.Assignment) {
+	if *m.Place(by) = (Place{Cluster: to.Cluster, Novel: to.Novel}); m.Malrisk.Family == "" {
+		m.Place(by).LentFamily = to.Family
+	}
+}
+
+// Item returns the member as clustering sees it, without its behaviour.
+func (m *Member) Item() cluster.Item {
+	info := &m.Malrisk
+	item := cluster.Item{ID: m.Event.ID, Subject: info.ID, Seen: m.Timestamp, Family: info.Family, Indicators: info.Traits.Indicators, Hosts: info.Traits.Hosts}
+	if m.Event.RiskScore != nil {
+		item.MRI = *m.Event.RiskScore
+	}
+	return item
+}
+
+// Item returns the result's sample as clustering sees it.
+func (s *Sample) Item(sample *scoring.Sample, settings cluster.Settings) cluster.Item {
+	item, shown := NewMember(s).Item(), cluster.NewItem(sample, settings)
+	item.Symbols, item.Indicators = shown.Symbols, shown.Indicators
+	return item
+}
+
+// Cluster is a cluster as it stood in one period.
+type Cluster struct {
+	Header
+	Malrisk struct {
+		Format  int           `json:"format"`
+		Period  string        `json:"period"`
+		Level   scoring.Level `json:"level"`
+		Cluster ClusterInfo   `json:"cluster"`
+	} `json:"malrisk"`
+}
+
+// ClusterInfo describes a cluster by its members. Size and HostCount are exact; the lists are cut.
+type ClusterInfo struct {
+	ID string     `json:"id"`
+	By cluster.By `json:"by"`
+	// New says that it was first seen in this period.
+	New        bool            `json:"new"`
+	Size       int             `json:"size"`
+	Medoid     string          `json:"medoid"`
+	Members    []string        `json:"members"`
+	Family     string          `json:"family,omitempty"`
+	Families   []cluster.Count `json:"families,omitempty"`
+	Indicators []cluster.Count `json:"indicators,omitempty"`
+	HighestMRI float64         `json:"highest_mri"`
+	Hosts      []string        `json:"hosts,omitempty"`
+	HostCount  int             `json:"host_count"`
+	FirstSeen  time.Time       `json:"first_seen,omitzero"`
+}
+
+const maxListed = 1000
+
+func listed[T any](all []T) []T { return all[:min(len(all), maxListed)] }
+
+// ClusterID is the id of a cluster's document in a period.
+func ClusterID(period scoring.Period, by cluster.By, id string) string {
+	return scoring.ID(period.String(), string(by), id)
+}
+
+// NewCluster lays out a summary. score is the highest 0-100 score among the members.
+func NewCluster(period scoring.Period, by cluster.By, s cluster.Summary, score float64) *Cluster {
+	doc, level := &Cluster{Header: NewHeader("clusters", ClusterID(period, by, s.ID), period.Start)}, scoring.LevelOf(score)
+	doc.Event.RiskScore, doc.Event.RiskScoreNorm, doc.Event.Severity = &s.HighestMRI, &score, level.Severity()
+	doc.Event.Reason = clusterReason(by, s)
+	doc.Malrisk.Format, doc.Malrisk.Period, doc.Malrisk.Level = Format, period.String(), level
+	doc.Malrisk.Cluster = ClusterInfo{
+		ID: s.ID, By: by, New: !s.FirstSeen.Before(period.Start), Size: s.Size, Medoid: s.Medoid, Members: listed(s.Members),
+		Family: s.Family, Families: listed(s.Families), Indicators: s.Indicators, HighestMRI: s.HighestMRI,
+		Hosts: listed(s.Hosts), HostCount: len(s.Hosts), FirstSeen: s.FirstSeen,
+	}
+	return doc
+}
+
+func clusterReason(by cluster.By, s cluster.Summary) string {
+	likeness := "behave alike"
+	if by == cluster.Network && len(s.Indicators) > 0 {
+		likeness = "share contacts such as " + s.Indicators[0].Name
+	}
+	if s.Family != "" {
+		likeness += "; the labelled ones are mostly " + s.Family
+	}
+	return fmt.Sprintf("%d files, first seen on %s, %s.", s.Size, s.FirstSeen.Format(time.DateOnly), likeness)
+}
+
+// NewClusterFinding returns the finding that a cluster's level amounts to.
+func NewClusterFinding(of *Cluster, silent bool) *Finding {
+	info, level := &of.Malrisk.Cluster, of.Malrisk.Level
+	finding := &Finding{
+		Header:  NewHeader("findings", scoring.ID("cluster", string(info.By), info.ID, string(level)), info.FirstSeen),
+		Malrisk: FindingInfo{Format: Format, ID: info.ID, Level: level, Family: info.Family, Finding: Raised{Kind: "cluster", Cause: string(info.By), Silent: silent}},
+	}
+	finding.Event.RiskScore, finding.Event.RiskScoreNorm, finding.Event.Severity = of.Event.RiskScore, of.Event.RiskScoreNorm, of.Event.Severity
+	finding.Event.Reason = of.Event.Reason
+	return finding
+}

@@ -1,0 +1,45 @@
+package render
+
+import (
+	"fmt"
+	"strings"
+
+	"malrisk/connector/document"
+	"malrisk/scoring/cluster"
+)
+
+// likenessFacts say what the classifier and the clusters make of a sample.
+func likenessFacts(sample *document.Explanation) [][2]string {
+	var guessed string
+	if guess := sample.Malrisk.Classifier; guess.Abstained {
+		guessed = "abstained: " + guess.Reason
+	} else if guess.Label != "" {
+		guessed = fmt.Sprintf("%s, %.0f%% sure", guess.Label, 100*guess.Confidence)
+	}
+	var calls, places []string
+	for _, call := range sample.DecidingCalls {
+		calls = append(calls, fmt.Sprintf("%s (%+.1f%%)", call.Name, 100*call.Effect))
+	}
+	for _, by := range []cluster.By{cluster.Behavior, cluster.Network} {
+		switch place := sample.Clusters[by]; {
+		case place.Novel:
+			places = append(places, "novel by "+string(by))
+		case place.LentFamily != "":
+			places = append(places, fmt.Sprintf("%s by %s, mostly %s", place.Cluster, by, place.LentFamily))
+		case place.Cluster != "":
+			places = append(places, fmt.Sprintf("%s by %s", place.Cluster, by))
+		}
+	}
+	return [][2]string{{"Classifier", guessed}, {"Decided by", strings.Join(calls, ", ")}, {"Clusters", strings.Join(places, "; ")}}
+}
+
+func (o Output) neighbors(page *strings.Builder, neighbors []document.Neighbor) {
+	if len(neighbors) == 0 {
+		return
+	}
+	fmt.Fprintf(page, "\n  %s\n", o.Paint(bold, fmt.Sprintf("%-32s %-8s %8s %6s  %s", "NEAREST NEIGHBOURS", "BY", "DISTANCE", "MRI", "FAMILY")))
+	for _, near := range neighbors {
+		line := fmt.Sprintf("  %-32.32s %-8s %8.2f %6.2f  %s", Printed(near.ID), near.By, near.Distance, near.MRI, Printed(near.Family))
+		fmt.Fprintln(page, strings.TrimRight(line, " "))
+	}
+}
