@@ -20,7 +20,7 @@ type Analysis struct {
 // ScoreHistory scores analyses in memory as the connector would have, each by a model learnt from
 // the periods before its own. It returns the results in the same order, and the models oldest
 // first. Undated analyses get the priors.
-func (s *Scorer) ScoreHistory(analyses []Analysis, learning config.Learning) ([]*document.Sample, []risk.PeriodModel, error) {
+func (s *Scorer) ScoreHistory(ctx context.Context, analyses []Analysis, learning config.Learning) ([]*document.Sample, []risk.PeriodModel, error) {
 	teacher, err := s.NewTeacher(learning)
 	if err != nil {
 		return nil, nil, err
@@ -38,7 +38,7 @@ func (s *Scorer) ScoreHistory(analyses []Analysis, learning config.Learning) ([]
 		for back := 1; back <= learning.History; back++ {
 			history = append(history, lessons[period.Add(-back)]...)
 		}
-		model, _, err := teacher.learnFor(context.Background(), period, periods[len(periods)-1], history, byPeriod[period.Add(-1)])
+		model, _, err := teacher.learnFor(ctx, period, periods[len(periods)-1], history, byPeriod[period.Add(-1)])
 		if err != nil {
 			return nil, nil, err
 		}

@@ -10,6 +10,7 @@ import (
 	"malrisk/connector/elastic"
 	"malrisk/scoring"
 	"malrisk/scoring/classify"
+	"malrisk/scoring/label"
 	"malrisk/scoring/risk"
 )
 
@@ -42,26 +43,37 @@ func (t *Teacher) Lesson(sample *scoring.Sample) Lesson {
 	if t.scorer.allowlist.Holds(sample.Target.File) {
 		return Lesson{}
 	}
-	judged := *sample
-	judged.Label = cmp.Or(t.verdicts.Of(sample), sample.Label)
-	lesson := Lesson{id: sample.ID, observation: t.scorer.Profile.Observe(&judged)}
-	if class := t.classOf(sample); class != "" {
+	judged, class := t.judge(sample)
+	lesson := Lesson{id: sample.ID, observation: t.scorer.Profile.Observe(judged)}
+	if class != "" {
 		lesson.example = new(classify.NewExample(sample, class))
 	}
 	return lesson
 }
 
-func (t *Teacher) classOf(sample *scoring.Sample) string {
-	if t.classifier == config.NoClassifier || !sample.Active {
-		return ""
+// judge returns the sample with the analysts' verdict as its label, and its class for the classifier.
+func (t *Teacher) judge(sample *scoring.Sample) (judged *scoring.Sample, class string) {
+	judged = new(*sample)
+	verdict := cmp.Or(t.verdicts.Of(sample), sample.Label)
+	switch judged.Label = verdict; {
+	case label.Undecided(verdict):
+		judged.Label = ""
+	case label.Harmless(verdict):
+		judged.Label = label.Benign
+	case label.JustMalicious(verdict):
+		// The sandbox or the antivirus vote may know which kind.
+		judged.Label, class = "", "malware"
 	}
-	return t.verdicts.Label(sample)
+	if t.classifier == config.NoClassifier || !sample.Active {
+		return judged, ""
+	}
+	return judged, cmp.Or(classify.Verdicts(nil).Label(judged), class)
 }
 
 // lessonOf unpacks only the digests that the classifier will learn from.
 func (t *Teacher) lessonOf(digest *document.Digest) (lesson Lesson, err error) {
 	sample := digest.Sample()
-	if t.classOf(sample) != "" {
+	if _, class := t.judge(sample); class != "" {
 		if sample, err = digest.Unpack(); err != nil {
 			return lesson, err
 		}

@@ -34,12 +34,12 @@ rules never read. --unload deletes those indices.`,
 		if *load || *unload {
 			return a.demoOnCluster(command.Context(), *load)
 		}
-		return a.demoInMemory(out)
+		return a.demoInMemory(command.Context(), out)
 	}
 	return command
 }
 
-func (a *app) demoInMemory(out *output) error {
+func (a *app) demoInMemory(ctx context.Context, out *output) error {
 	scorer, err := connector.NewScorer(a.settings)
 	if err != nil {
 		return err
@@ -49,7 +49,7 @@ func (a *app) demoInMemory(out *output) error {
 	if err != nil {
 		return err
 	}
-	results, models, err := scorer.ScoreHistory(analyses, a.settings.Learning)
+	results, models, err := scorer.ScoreHistory(ctx, analyses, a.settings.Learning)
 	if err != nil {
 		return err
 	}

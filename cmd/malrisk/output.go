@@ -5,6 +5,9 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -23,13 +26,19 @@ type output struct {
 
 func (a *app) outputFlags(command *cobra.Command) *output {
 	out := &output{app: a, format: render.Table}
-	command.Flags().VarP(&out.format, "format", "f", "table, json, ndjson, csv or html")
+	command.Flags().VarP(&out.format, "format", "f", "table, json, ndjson, csv or html; else as the --output file ends")
 	command.Flags().StringVarP(&out.path, "output", "o", "", "write the results to `FILE`")
 	var names []string
 	for _, format := range render.Formats {
 		names = append(names, string(format))
 	}
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)))
+	command.PreRun = func(command *cobra.Command, _ []string) {
+		byEnding := render.Format(strings.ToLower(strings.TrimPrefix(filepath.Ext(out.path), ".")))
+		if !command.Flags().Changed("format") && slices.Contains(render.Formats, byEnding) {
+			out.format = byEnding
+		}
+	}
 	return out
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -98,7 +99,7 @@ func largeReport(b *testing.B, size int) (report render.Report) {
 	span.Reports = size
 	analyses, err := scorer.ReadExample(span)
 	if err == nil {
-		report.Samples, report.Models, err = scorer.ScoreHistory(analyses, settings.Learning)
+		report.Samples, report.Models, err = scorer.ScoreHistory(context.Background(), analyses, settings.Learning)
 	}
 	if err != nil {
 		b.Fatal(err)

@@ -35,7 +35,6 @@ func reportOnFiles[T any](a *app, command *cobra.Command, paths []string, out *o
 	read, err := readSamples(command.Context(), a, scorer.Reader, paths, func(sample *scoring.Sample, source document.Source) reduced {
 		r := reduced{items: out.mapItems(sample), kept: keep(sample)}
 		if learn {
-			sample.Behavior = scoring.Behavior{} // Most of its size, and of no use to the MRI.
 			r.analysis = connector.Analysis{Sample: sample, Source: source}
 		} else {
 			r.result = scorer.Result(sample, source, model)
@@ -48,7 +47,7 @@ func reportOnFiles[T any](a *app, command *cobra.Command, paths []string, out *o
 		analyses, kept = append(analyses, r.analysis), append(kept, r.kept)
 	}
 	if learn && err == nil {
-		report.Samples, report.Models, err = scorer.ScoreHistory(analyses, a.settings.Learning)
+		report.Samples, report.Models, err = scorer.ScoreHistory(command.Context(), analyses, a.settings.Learning)
 	}
 	if len(report.Models) == 0 {
 		report.Models = []risk.PeriodModel{{Model: model}}

@@ -145,3 +145,13 @@ func BenchmarkScore(b *testing.B) {
 		}
 	}
 }
+
+func TestOutputFileChoosesItsFormatAndJSONIsSafeInATerminal(t *testing.T) {
+	t.Chdir(tempFiles(t, "r.json", strings.Replace(reportOf(1), "sample-1", `a\u202e\u009b\udb40\udc01b`, 1)))
+	malrisk(t, "score", "--output", "out.JSON", "r.json").want(t, 0)
+	written, err := os.ReadFile("out.JSON")
+	if name := decoded[[]document.Sample](t, outcome{stdout: string(written)})[0].File.Name; err != nil ||
+		name != "a\u202e\u009b\U000e0001b.exe" || strings.ContainsAny(string(written), "\u202e\u009b\U000e0001") {
+		t.Errorf("got %q in %q", name, written)
+	}
+}

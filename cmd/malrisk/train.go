@@ -53,7 +53,7 @@ connector learns each period's model without this command.
 		if err != nil {
 			return err
 		}
-		if out.path != "" && !command.Flags().Changed("format") {
+		if out.path != "" && out.format == render.Table && !command.Flags().Changed("format") {
 			out.format = render.JSON
 		}
 		a.note("Model %s was learnt from %d samples. %s", model.ID, model.Categories.Samples, render.Printed(note))

@@ -2,7 +2,6 @@ package evaluate
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"malrisk/connector/document"
@@ -27,26 +26,11 @@ type Tally struct {
 	ByLabel map[string]int `json:"by_label,omitempty"`
 }
 
-// Verdicts that are no names, and so mean nothing to label.Name.
-var (
-	saysBenign = []string{
-		"0", "0.0", "false", "no", "n", "negative", "good", "ok", "safe", "normal", "legit", "fp", "false positive",
-		"not malicious", "non malicious", "nonmalicious", "not malware", "non malware", "known good", "whitelisted", "allowlisted",
-	}
-	saysUndecided = []string{"", "?", "-1", "unknown", "unsure", "unlabeled", "unlabelled", "undetermined", "inconclusive", "pending", "tbd", "n/a", "#n/a", "na", "nan", "null"}
-)
-
-func says(phrases []string, text string) bool {
-	text = strings.ToLower(strings.TrimSpace(text))
-	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || r == '-' || r == '_' })
-	return slices.Contains(phrases, text) || slices.Contains(phrases, strings.Join(words, " "))
-}
-
 func (l *Labels) tallyOf(text string) *Tally {
-	switch _, category := label.Name(text); {
-	case category == label.Benign || says(saysBenign, text):
+	switch {
+	case label.Harmless(text):
 		return &l.Benign
-	case says(saysUndecided, text):
+	case label.Undecided(text):
 		return &l.Undecided
 	}
 	return &l.Malicious
@@ -57,11 +41,11 @@ func (l *Labels) tallyOf(text string) *Tally {
 // verdicts at all, since their categories would mix with a file's "malicious".
 func Class(sample *scoring.Sample, verdicts classify.Verdicts) string {
 	switch verdict := verdicts.Of(sample); {
-	case says(saysBenign, verdict):
+	case label.Harmless(verdict):
 		return label.Benign
-	case !says(saysUndecided, verdict), len(verdicts) == 0 && sample.Label == "":
+	case !label.Undecided(verdict), len(verdicts) == 0 && sample.Label == "":
 		return verdicts.Label(sample)
-	case verdict != "" || says(saysUndecided, sample.Label):
+	case verdict != "" || label.Undecided(sample.Label):
 		return ""
 	}
 	return strings.TrimSpace(sample.Label)

@@ -121,13 +121,13 @@ func (o Output) activities(page *strings.Builder, activities []document.Activity
 		line := fmt.Sprintf("  %-22s %8.4f %8.2f %12.4f  %s", Printed(activity.Name), activity.Weight, activity.Evidence, activity.Contribution, bar)
 		fmt.Fprintln(page, strings.TrimRight(line, " "))
 		for _, rule := range activity.Rules[:min(len(activity.Rules), rulesShown)] {
-			fmt.Fprintf(page, "      %s\n", o.wrap(fmt.Sprintf("%.2f %s: %s", rule.Strength, Printed(rule.Says), Printed(rule.Example)), 11))
+			fmt.Fprintf(page, "      %.2f %s\n", rule.Strength, o.wrap(Printed(rule.Says+": "+rule.Example), 11))
 		}
 		if more := len(activity.Rules) - rulesShown; more > 0 {
 			fmt.Fprintf(page, "      %s\n", o.Paint(faint, fmt.Sprintf("and %d weaker", more)))
 		}
 		if activity.Evidence > activity.Observed {
-			fmt.Fprintf(page, "      %s\n", o.Paint(faint, fmt.Sprintf("%.2f observed; the rest is inferred from its kind", activity.Observed)))
+			fmt.Fprintf(page, "      %s\n", o.Paint(faint, fmt.Sprintf("%.2f observed (█); the rest is inferred from its kind (░)", activity.Observed)))
 		}
 	}
 }

@@ -95,7 +95,7 @@ func (r Results[T]) Print(out Output) error {
 }
 
 func (r Results[T]) printJSON(out Output) error {
-	encoder := json.NewEncoder(out)
+	encoder := json.NewEncoder(escaping{out})
 	if out.Format == JSON {
 		encoder.SetIndent("", "  ")
 	}

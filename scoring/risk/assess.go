@@ -54,7 +54,7 @@ func (m *Model) Assess(sample *scoring.Sample) Assessment {
 	hits := scoring.ByActivity(sample.Evidence.Hits)
 	evidence := m.Profile.evidence(hits)
 	result := Assessment{Status: Scored, Identity: m.Profile.identify(sample, evidence)}
-	m.heedClassifier(&result.Identity, sample)
+	m.heedClassifier(&result.Identity, sample, evidence)
 	m.settle(&result.Identity)
 	if !sample.Active && result.Identity.Certainty == 0 && onlyHints(sample.Evidence.Hits) {
 		result.Status, result.Reason = Unscorable, unscorableReason(sample)

@@ -24,7 +24,7 @@ func (m *Model) WithClassifier(classifier *classify.Model) (*Model, error) {
 }
 
 // heedClassifier asks about a sample to which no label gives a category.
-func (m *Model) heedClassifier(id *Identity, sample *scoring.Sample) {
+func (m *Model) heedClassifier(id *Identity, sample *scoring.Sample, evidence map[string]float64) {
 	if m.Classifier == nil || id.Source == FromSandbox || id.Source == FromAntivirus || !sample.Active {
 		return
 	}
@@ -34,9 +34,10 @@ func (m *Model) heedClassifier(id *Identity, sample *scoring.Sample) {
 	if len(belief) == 0 {
 		return
 	}
-	// Only a classifier that has seen harmless files can say that a file is not one.
+	// Only a classifier that has seen harmless files can say that a file is not one, and not of a
+	// file that did next to nothing: that is how malware that stopped early looks, and harmless files too.
 	if m.Classifier.KnowsBenign() && id.Certainty == 0 {
-		id.identified(FromClassifier, classifierCertainty*(1-2*belief[label.Benign]))
+		id.identified(FromClassifier, classifierCertainty*(1-2*belief[label.Benign])*min(1, sum(evidence)))
 	}
 	if id.Prediction.Label != label.Benign {
 		m.Profile.claim(id, FromClassifier, scaledTo(belief, classifierTrust*sum(belief)))

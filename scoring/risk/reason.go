@@ -39,7 +39,7 @@ func describe(id *Identity) string {
 	case id.By == FromBehavior:
 		return name + ", recognised by a signature,"
 	case id.By == FromClassifier:
-		return name + ", by the likeness of its calls to labelled samples',"
+		return name + ", going by its calls,"
 	case category != "malware":
 		return "Likely " + category + ", this sample"
 	}
