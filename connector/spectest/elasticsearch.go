@@ -8,7 +8,6 @@ import (
 	"maps"
 	"net/url"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
@@ -20,7 +19,7 @@ func Enabled() bool { return os.Getenv("MALRISK_SHARED") != "" }
 var elasticsearchAPIs = sync.OnceValues(func() (map[string]*API, error) {
 	apis := map[string]*API{}
 	for name, file := range map[string]string{"8.17": "elasticsearch-openapi-8.17.json", "Serverless": "elasticsearch-serverless-openapi-main.json"} {
-		content, err := os.ReadFile(filepath.Join(os.Getenv("MALRISK_SHARED"), "specs", "elasticsearch-specification", file))
+		content, err := readSpecification("elasticsearch-specification", file)
 		if err != nil {
 			return nil, err
 		}

@@ -1,0 +1,32 @@
+package mappings_test
+
+import (
+	"bytes"
+	"encoding/csv"
+	"strings"
+	"testing"
+
+	"malrisk/connector/corpustest"
+	"malrisk/mappings"
+)
+
+func TestFieldsOutsideOurNamespaceMatchECS(t *testing.T) {
+	for _, file := range corpustest.Glob(t, "specs/ecs/fields-*.csv") {
+		rows, err := csv.NewReader(bytes.NewReader(corpustest.Read(t, file))).ReadAll()
+		if err != nil {
+			t.Fatal(err)
+		}
+		const nameColumn, typeColumn = 3, 4
+		ecs := map[string]string{}
+		for _, row := range rows {
+			ecs[row[nameColumn]] = row[typeColumn]
+		}
+		for _, index := range mappings.Indices() {
+			for field, kind := range index.Fields {
+				if !strings.HasPrefix(field, "malrisk.") && ecs[field] != kind {
+					t.Errorf("%s: %s is %q, but %q in %s", index.Name, field, kind, ecs[field], file)
+				}
+			}
+		}
+	}
+}

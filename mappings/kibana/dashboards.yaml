@@ -1,0 +1,201 @@
+# Panels fill a grid 48 wide, in rows. Each has:
+#   title    unique in its dashboard; a list's is unique among all lists, and gives its saved search's id
+#   index    a file in ../indices; it gets a data view
+#   chart    metric, bars, lines, ranking, heatmap, table or list
+#   where    optional: {FIELD: VALUE, not FIELD: [VALUE, VALUE]}, with "*" for any value
+#   values   [{of: count}] or [{of: OPERATION FIELD}], with max, min, average, median, sum or unique_count;
+#            each may have a label, a color and a where of its own
+#   by       the axis and then the series; for a heat map, rows and then columns. A date may be followed
+#            by an interval, any other field by how many of its top values to show
+#   columns, sort   for a list, in place of values and by
+# and optionally a description, a width and a height. Labels and formats are in fields.yaml.
+
+- title: Triage
+  description: Which sample to handle first, and why. Times are those of the analyses.
+  from: now-30d
+  panels:
+    - {title: Analyses, chart: metric, index: samples, values: [{of: count}]}
+    - {title: Critical samples, chart: metric, index: samples, where: {malrisk.level: critical}, values: [{of: unique_count malrisk.id}]}
+    - {title: High samples, chart: metric, index: samples, where: {malrisk.level: high}, values: [{of: unique_count malrisk.id}]}
+    - {title: Samples seen on hosts, chart: metric, index: samples, where: {malrisk.hosts.names: "*"}, values: [{of: unique_count malrisk.id}]}
+    - title: Queue by MRI
+      chart: list
+      index: samples
+      where: {event.risk_score: "*"}
+      columns: [event.risk_score, malrisk.level, file.name, malrisk.family, malrisk.category.name, malrisk.hosts.count, event.reason, event.url]
+      sort: [event.risk_score desc]
+      height: 22
+    - title: Levels over time
+      chart: bars
+      index: samples
+      by: ["@timestamp"]
+      values: &levels
+        - {of: count, where: {malrisk.level: critical}, label: Critical, color: "#BD271E"}
+        - {of: count, where: {malrisk.level: high}, label: High, color: "#DA8B45"}
+        - {of: count, where: {malrisk.level: medium}, label: Medium, color: "#D6BF57"}
+        - {of: count, where: {malrisk.level: low}, label: Low, color: "#54B399"}
+    - {title: Families by highest MRI, chart: ranking, index: samples, by: [malrisk.family 10], values: [{of: max event.risk_score}]}
+    - title: Category by activity
+      description: How many analyses of each category showed each activity, or had it inferred.
+      chart: heatmap
+      index: samples
+      by: [malrisk.category.name 30, malrisk.activities.name 30]
+      values: [{of: count, label: Analyses}]
+      width: 48
+      height: 16
+    - title: Latest findings
+      description: What the alert rules read. A silent finding comes from history, and pages nobody.
+      chart: list
+      index: findings
+      columns: [malrisk.level, malrisk.finding.kind, malrisk.finding.cause, malrisk.finding.silent, file.name, host.name, event.reason, event.url]
+      sort: ["@timestamp desc"]
+
+- title: Hosts
+  description: Which hosts to look at first. A host has one score for each day with evidence against it.
+  from: now-7d
+  panels:
+    - {title: Hosts with evidence, chart: metric, index: hosts, values: [{of: unique_count host.name}]}
+    - {title: High or critical hosts, chart: metric, index: hosts, where: {malrisk.level: [high, critical]}, values: [{of: unique_count host.name}]}
+    - {title: Hosts that had a sample, chart: metric, index: hosts, where: {malrisk.evidence.kind: sighting}, values: [{of: unique_count host.name}]}
+    - {title: Addresses profiled, chart: metric, index: traffic, values: [{of: unique_count source.ip}]}
+    - title: Hosts by risk
+      chart: list
+      index: hosts
+      columns: [event.risk_score_norm, malrisk.level, host.name, host.ip, event.reason]
+      sort: [event.risk_score_norm desc]
+    - {title: Host levels by day, chart: bars, index: hosts, by: ["@timestamp 1d"], values: *levels}
+    - {title: Hosts by kind of evidence, chart: ranking, index: hosts, by: [malrisk.evidence.kind], values: [{of: unique_count host.name, label: Hosts}]}
+    - title: Samples by hosts reached
+      chart: list
+      index: samples
+      where: {malrisk.hosts.names: "*"}
+      columns: [malrisk.hosts.count, event.risk_score, malrisk.level, file.name, malrisk.family, malrisk.hosts.names, event.url]
+      sort: [malrisk.hosts.count desc]
+      height: 12
+    - title: Anomalous traffic by signal
+      chart: bars
+      index: traffic
+      where: {malrisk.traffic.anomalous: true}
+      by: ["@timestamp", malrisk.traffic.signals.kind]
+      values: [{of: count, label: Ten-minute windows}]
+    - title: Anomalous traffic
+      chart: list
+      index: traffic
+      where: {malrisk.traffic.anomalous: true}
+      columns: [source.ip, event.reason]
+      sort: ["@timestamp desc"]
+      width: 24
+      height: 14
+
+- title: Models
+  description: Each period is scored by a model learnt from the periods before it.
+  from: now-180d
+  panels:
+    - title: Category weights per period
+      chart: lines
+      index: weights
+      where: {malrisk.weight.kind: category}
+      by: ["@timestamp 1d", malrisk.weight.category 30]
+      values: [{of: average malrisk.weight.value}]
+    - title: Activity weights per period
+      description: The mean over the categories. Filter by a category to see its own.
+      chart: lines
+      index: weights
+      where: {malrisk.weight.kind: activity}
+      by: ["@timestamp 1d", malrisk.weight.activity 30]
+      values: [{of: average malrisk.weight.value}]
+    - title: Activity weights by category
+      description: The mean over the periods in the time range.
+      chart: heatmap
+      index: weights
+      where: {malrisk.weight.kind: activity}
+      by: [malrisk.weight.category 30, malrisk.weight.activity 30]
+      values: [{of: average malrisk.weight.value}]
+      width: 48
+      height: 16
+    - title: Consistency per period
+      description: The consistency index of the model's least consistent comparison matrix; 0 is wholly consistent.
+      chart: lines
+      index: periods
+      by: ["@timestamp 1d"]
+      values: [{of: max malrisk.model.consistency_index}]
+      width: 16
+    - title: Drift per period
+      description: How far the weights moved from those of the period before.
+      chart: lines
+      index: periods
+      by: ["@timestamp 1d"]
+      values: [{of: max malrisk.model.drift}]
+      width: 16
+    - {title: Samples learnt from, chart: lines, index: periods, by: ["@timestamp 1d"], values: [{of: max malrisk.model.samples}], width: 16}
+    - title: Periods and their models
+      chart: list
+      index: periods
+      columns: [malrisk.period, malrisk.model.id, malrisk.model.profile, malrisk.model.samples, malrisk.model.consistency_index, malrisk.model.drift]
+      sort: ["@timestamp desc"]
+      height: 14
+
+- title: Health
+  description: Whether the connector keeps up, and what it could not read or score.
+  from: now-7d
+  panels:
+    - {title: Reports read, chart: metric, index: receipts, values: [{of: count, where: {event.outcome: success}}]}
+    - {title: Unreadable reports, chart: metric, index: receipts, values: [{of: count, where: {event.outcome: failure}}]}
+    - {title: Unscorable analyses, chart: metric, index: samples, values: [{of: count, where: {malrisk.status: unscorable}}]}
+    - {title: Failed runs, chart: metric, index: runs, values: [{of: count, where: {malrisk.run.status: failed}}]}
+    - title: Jobs
+      chart: table
+      index: runs
+      by: [malrisk.run.job]
+      values:
+        - {of: count, label: Runs}
+        - {of: count, where: {malrisk.run.status: failed}, label: Failed}
+        - {of: max @timestamp, where: {malrisk.run.status: [ok, partial]}, label: Last worked}
+        - {of: sum malrisk.run.read}
+        - {of: sum malrisk.run.written}
+        - {of: max event.duration, label: Longest}
+      width: 48
+      height: 11
+    - title: Lag
+      description: How long after its own end the newest item of a run was handled.
+      chart: lines
+      index: runs
+      where: {malrisk.run.lag_seconds: "*"}
+      by: ["@timestamp", malrisk.run.job]
+      values: [{of: max malrisk.run.lag_seconds}]
+    - title: Runs by status
+      chart: bars
+      index: runs
+      by: ["@timestamp"]
+      values:
+        - {of: count, where: {malrisk.run.status: failed}, label: Failed, color: "#BD271E"}
+        - {of: count, where: {malrisk.run.status: partial}, label: Some input unreadable, color: "#DA8B45"}
+        - {of: count, where: {malrisk.run.status: stopped}, label: Stopped, color: "#98A2B3"}
+        - {of: count, where: {malrisk.run.status: ok}, label: OK, color: "#54B399"}
+    - title: Runs, failures first
+      chart: list
+      index: runs
+      columns: [malrisk.run.job, malrisk.run.status, event.outcome, malrisk.run.read, malrisk.run.failed, event.duration, error.message]
+      sort: [event.outcome asc, "@timestamp desc"]
+      height: 14
+    - title: Reports, unreadable first
+      chart: list
+      index: receipts
+      columns: [event.outcome, error.message, malrisk.source.index, malrisk.source.id, malrisk.source.path]
+      sort: [event.outcome asc, "@timestamp desc"]
+      height: 14
+    - title: Unscorable reports
+      chart: list
+      index: samples
+      where: {malrisk.status: unscorable}
+      columns: [file.name, malrisk.sandbox.task, event.reason, event.url]
+      sort: ["@timestamp desc"]
+      width: 30
+      height: 14
+    - title: Signatures that no rule knows
+      description: They add nothing to a score until a rule in scoring.rules names them.
+      chart: table
+      index: samples
+      by: [malrisk.unknown_signatures 100]
+      values: [{of: count, label: Analyses}]
+      width: 18

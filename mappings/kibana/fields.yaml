@@ -1,0 +1,49 @@
+# How Kibana shows a field: its label, its format, and its column's width in a list.
+event.risk_score: {label: MRI, width: 80, format: &one-decimal {id: number, params: {pattern: "0.0"}}}
+event.risk_score_norm: {label: Risk, width: 80, format: *one-decimal}
+event.reason: {label: Reason}
+event.url: {label: Report, width: 90, format: {id: url, params: {labelTemplate: report}}}
+event.outcome: {label: Outcome, width: 110}
+event.duration:
+  label: Duration
+  width: 120
+  format: {id: duration, params: {inputFormat: nanoseconds, outputFormat: asSeconds, outputPrecision: 1, showSuffix: true}}
+error.message: {label: Error}
+file.name: {label: File, width: 220}
+host.name: {label: Host, width: 160}
+host.ip: {label: Addresses, width: 140}
+source.ip: {label: Address, width: 140}
+malrisk.id: {label: Subject, width: 200}
+malrisk.level: {label: Level, width: 90}
+malrisk.status: {label: Status, width: 110}
+malrisk.family: {label: Family, width: 130}
+malrisk.category.name: {label: Category, width: 130}
+malrisk.activities.name: {label: Activity}
+malrisk.hosts.count: {label: Hosts, width: 80}
+malrisk.hosts.names: {label: Seen on}
+malrisk.unknown_signatures: {label: Signature}
+malrisk.sandbox.task: {label: Task, width: 90}
+malrisk.finding.kind: {label: About, width: 90}
+malrisk.finding.cause: {label: Cause, width: 100}
+malrisk.finding.silent: {label: Silent, width: 80}
+malrisk.source.index: {label: Source index}
+malrisk.source.id: {label: Source document}
+malrisk.source.path: {label: Source file}
+malrisk.run.job: {label: Job, width: 100}
+malrisk.run.status: {label: Status, width: 100}
+malrisk.run.read: {label: Read, width: 90}
+malrisk.run.written: {label: Written, width: 90}
+malrisk.run.failed: {label: Unreadable, width: 110}
+malrisk.run.lag_seconds: {label: Lag, format: {id: duration, params: {inputFormat: seconds, outputFormat: humanizePrecise, outputPrecision: 1}}}
+malrisk.period: {label: Period, width: 130}
+malrisk.model.id: {label: Model}
+malrisk.model.profile: {label: Profile}
+malrisk.model.samples: {label: Samples}
+malrisk.model.consistency_index: {label: Consistency index, format: &fine {id: number, params: {pattern: "0.0000"}}}
+malrisk.model.drift: {label: Drift, format: *fine}
+malrisk.weight.category: {label: Category}
+malrisk.weight.activity: {label: Activity}
+malrisk.weight.value: {label: Weight, format: &percent {id: percent, params: {pattern: "0.0%"}}}
+malrisk.weight.consistency_index: {label: Consistency index, format: *fine}
+malrisk.evidence.kind: {label: Evidence}
+malrisk.traffic.signals.kind: {label: Signal}

@@ -1,0 +1,41 @@
+# Each entry of "findings" gives a detection rule and an .es-query rule on PREFIX-findings, which
+# leave out silent findings. No finding may match two entries. An id must never change.
+# "level" is the alert's severity should a finding have none.
+findings:
+  - id: critical
+    name: Critical malware risk
+    enabled: true
+    level: critical
+    where: {malrisk.level: critical, not malrisk.finding.cause: sighting}
+    description: A sample, host or cluster has reached the critical level for the first time.
+    note: &triage |
+      The reason says what raised the score. For a sample, the report link leads to the sandbox's analysis.
+
+      `malrisk explain HASH` lists the activities, the evidence for each and the hosts that had the file.
+      A file that is harmless belongs in `scoring.allowlist`.
+  - id: sighting
+    name: High-risk file seen on a host
+    enabled: true
+    level: high
+    where: {malrisk.level: [high, critical], malrisk.finding.cause: sighting}
+    description: A file that the sandbox analysed and that scored high or critical, or one that it dropped, was seen on a host.
+    note: |
+      The reason names the file and what the host did with it. Treat the host as compromised if the file ran.
+
+      `malrisk explain HOST` lists the evidence against the host, and `malrisk explain HASH` the other hosts that had the file.
+  - id: high
+    name: High malware risk
+    enabled: false
+    level: high
+    where: {malrisk.level: high, not malrisk.finding.cause: sighting}
+    description: >-
+      A sample, host or cluster has reached the high level for the first time. Most recognised malware does,
+      so see what "malrisk eval" predicts before enabling this rule.
+    note: *triage
+
+# Each entry is an .es-query rule on PREFIX-runs that fires when the job has not done its work for
+# as long as its schedule allows. Scoring is passed over when collecting fails, so it speaks for both.
+silences:
+  - {job: score, name: Connector silent or failing}
+  - {job: retrain, name: Retraining silent or failing}
+  - {job: hosts, name: Host scoring silent or failing}
