@@ -1,0 +1,71 @@
+package kibana
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+)
+
+// importAnswer is what both imports, of saved objects and of detection rules, say with a 200.
+type importAnswer struct {
+	Success bool
+	Errors  []importError
+}
+
+type importError struct {
+	Type, ID string
+	RuleID   string `json:"rule_id"`
+	Error    struct {
+		Type, Message string
+		Status        int `json:"status_code"`
+		References    []struct{ Type, ID string }
+	}
+}
+
+// errWithheld is for the items of an import that failed on account of others.
+var errWithheld = errors.New("not imported")
+
+func (e importError) itemID() string { return cmp.Or(e.RuleID, objectID(e.Type, e.ID)) }
+
+func (e importError) err() error {
+	if e.Error.Type == "conflict" || e.Error.Status == http.StatusConflict {
+		return &refusal{http.StatusConflict, "it exists"}
+	}
+	cause := cmp.Or(e.Error.Message, e.Error.Type, "no cause given")
+	for _, missing := range e.Error.References {
+		cause += " " + objectID(missing.Type, missing.ID)
+	}
+	return fmt.Errorf("the import refused it: %s", cause)
+}
+
+// importItems sends an import. It returns the items that a failure does not name; what became of
+// those depends on the kind of import.
+func (c *Client) importItems(ctx context.Context, path string, items []*item) (unnamed []*item) {
+	if len(items) == 0 {
+		return nil
+	}
+	var answer importAnswer
+	err := c.upload(ctx, path, items, &answer)
+	if err == nil && answer.Success && len(answer.Errors) == 0 {
+		return nil
+	}
+	causes, whole := map[string]error{}, errors.New(`the import did not say "success": true`)
+	for _, failure := range answer.Errors {
+		causes[failure.itemID()], whole = failure.err(), failure.err()
+	}
+	for _, item := range items {
+		if item.err = causes[item.id]; item.err == nil {
+			unnamed = append(unnamed, item)
+		}
+	}
+	if len(items)-len(unnamed) == len(causes) && len(causes) > 0 {
+		return unnamed
+	}
+	// The request failed, or a failure cannot be tied to an item.
+	for _, item := range unnamed {
+		item.err = cmp.Or(err, whole)
+	}
+	return nil
+}

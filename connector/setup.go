@@ -1,0 +1,132 @@
+package connector
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"time"
+
+	"malrisk/connector/config"
+	"malrisk/connector/elastic"
+	"malrisk/connector/kibana"
+	"malrisk/connector/schedule"
+	"malrisk/connector/store"
+	"malrisk/mappings"
+)
+
+// leastSilence lets a restart or one long run pass without an alert.
+const leastSilence = 15 * time.Minute
+
+// KibanaSite returns what the settings mean for Kibana's content.
+func KibanaSite(settings *config.Config) (site mappings.Site, err error) {
+	site = mappings.Site{Prefix: settings.Index.Prefix, DemoPrefix: DemoPrefix(settings.Index.Prefix), Silence: map[string]time.Duration{}}
+	for job, expression := range map[string]string{"score": settings.Schedule.Score, "retrain": settings.Schedule.Retrain, "hosts": settings.Schedule.Hosts} {
+		times, err := schedule.Parse(expression)
+		if err != nil {
+			return site, fmt.Errorf("schedule.%s: %w", job, err)
+		}
+		site.Silence[job] = max(times.LongestSilence(), leastSilence)
+	}
+	site.Space, err = kibana.Space(settings)
+	return site, err
+}
+
+// SetUp installs the templates and, unless Kibana's client is nil, the site's content. The outcome
+// holds what was done before any failure.
+func SetUp(ctx context.Context, settings *config.Config, client *kibana.Client, site mappings.Site, options kibana.Options) (outcome kibana.Outcome, err error) {
+	engine, err := elastic.New(settings.Elasticsearch)
+	if err != nil {
+		return outcome, err
+	}
+	own := &store.Store{Client: engine, Prefix: settings.Index.Prefix}
+	templates, err := setUpTemplates(ctx, own, options.DryRun)
+	if err == nil && client != nil {
+		outcome, err = setUpKibana(ctx, own, client, site, options)
+	}
+	outcome.Changes = append(templates, outcome.Changes...)
+	return outcome, err
+}
+
+func setUpTemplates(ctx context.Context, own *store.Store, dryRun bool) (changes []kibana.Change, err error) {
+	// Install alone would trust templates that it may not read.
+	installed, err := own.Client.Templates(ctx, own.Prefix+"-*")
+	if err != nil {
+		return nil, fmt.Errorf("reading the index templates: %w", err)
+	}
+	for _, index := range mappings.Indices() {
+		change := kibana.Change{Action: kibana.Unchanged, Kind: "index template", Name: own.Alias(index.Name)}
+		found, exists := installed[change.Name]
+		if _, wanted := own.Template(index); !exists {
+			change.Action = kibana.Create
+		} else if found != wanted {
+			change.Action = kibana.Upgrade
+		}
+		changes = append(changes, change)
+	}
+	if dryRun {
+		return changes, nil
+	}
+	if err := own.Install(ctx); err != nil {
+		return nil, err
+	}
+	return changes, nil
+}
+
+func setUpKibana(ctx context.Context, own *store.Store, client *kibana.Client, site mappings.Site, options kibana.Options) (kibana.Outcome, error) {
+	key := "kibana:" + site.Space
+	saved, err := store.Load[kibana.Ledger](ctx, own, key)
+	if err != nil {
+		return kibana.Outcome{}, err
+	}
+	ledger := kibana.Ledger{}
+	maps.Copy(ledger, saved)
+	outcome, err := client.Install(ctx, site.SavedObjects(), site.Rules(), ledger, options)
+	if !options.DryRun && !maps.Equal(ledger, saved) {
+		// Without its marks, what was just written would look edited.
+		err = errors.Join(err, store.Save(context.WithoutCancel(ctx), own, key, ledger))
+	}
+	return outcome, err
+}
+
+// Roles are the two least roles, by name.
+func Roles(settings *config.Config) map[string]Role {
+	return map[string]Role{settings.Index.Prefix + "-setup": SetupRole(settings), settings.Index.Prefix + "-run": RunRole(settings)}
+}
+
+// Export writes what SetUp would install to a folder, with no server.
+func Export(folder string, settings *config.Config, site mappings.Site) error {
+	own, templates := &store.Store{Prefix: settings.Index.Prefix}, map[string]any{}
+	for _, index := range mappings.Indices() {
+		templates[own.Alias(index.Name)], _ = own.Template(index)
+	}
+	var detections []any
+	queries := map[string]any{}
+	for _, rule := range site.Rules() {
+		if queries[rule.QueryID] = rule.Query; rule.Detection != nil {
+			// Importing every file must not page twice.
+			detections, rule.Query["enabled"] = append(detections, rule.Detection), false
+		}
+	}
+	if err := os.MkdirAll(folder, 0o755); err != nil {
+		return err
+	}
+	for name, content := range map[string][]byte{
+		"objects.ndjson": kibana.NDJSON(site.SavedObjects()), "rules.ndjson": kibana.NDJSON(detections),
+		"query-rules.json": indented(queries), "templates.json": indented(templates), "roles.json": indented(Roles(settings)),
+	} {
+		if err := os.WriteFile(filepath.Join(folder, name), content, 0o644); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// indented encodes our own maps and structs, which cannot fail.
+func indented(value any) []byte {
+	content, _ := json.MarshalIndent(value, "", "  ")
+	return append(content, '\n')
+}
