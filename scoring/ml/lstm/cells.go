@@ -14,8 +14,11 @@ func (b *block) gatesOf(cell int) (in, forget, value, out *float32) {
 	return &gates[inputGate*b.width], &gates[forgetGate*b.width], &gates[candidate*b.width], &gates[outputGate*b.width]
 }
 
+// leastLogit keeps sigmoid clear of subnormal numbers, which are very slow.
+const leastLogit = -20
+
 func tanh(x float32) float32    { return float32(math.Tanh(float64(x))) }
-func sigmoid(x float32) float32 { return 0.5 + 0.5*tanh(0.5*x) }
+func sigmoid(x float32) float32 { return float32(1 / (1 + math.Exp(float64(-max(x, leastLogit))))) }
 
 // forwardPortable replaces the gates' inputs by their values, and sets the new state.
 func forwardPortable(b *block) {

@@ -1,18 +1,8 @@
 //go:build !purego
 
+#include "constants_amd64.h"
 #include "go_asm.h"
 #include "textflag.h"
-
-#define ONE   0(R8)
-#define HALF  32(R8)
-#define MOST  64(R8)
-#define LEAST 96(R8)
-#define P5    128(R8)
-#define P3    160(R8)
-#define PQ0   192(R8)
-#define Q6    224(R8)
-#define Q4    256(R8)
-#define Q2    288(R8)
 
 // DI walks the first gate of a row, and DX is the distance to the next gate.
 #define IN     (DI)

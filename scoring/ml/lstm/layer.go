@@ -47,24 +47,34 @@ type tape struct {
 	hiddenBefore, cellBefore, squashed nn.Matrix
 }
 
-// begin does the part of all steps that doesn't depend on the state.
-func (l *layer) begin(t *tape, inputs nn.Matrix) {
-	l.Input.Forward(&t.gates, inputs)
+func (t *tape) resize(rows, hidden int) {
+	resize(&t.gates, rows, gateCount*hidden)
 	for _, m := range []*nn.Matrix{&t.hiddenBefore, &t.cellBefore, &t.squashed} {
-		resize(m, inputs.Rows, l.Recurrent.Rows)
+		resize(m, rows, hidden)
 	}
 }
 
-func (l *layer) advance(t *tape, s step, now state) {
+// advance takes the state one step on, given that step's inputs. s is its place on the tape.
+func (l *layer) advance(t *tape, s step, inputs nn.Matrix, now state) {
 	copy(s.cells(t.hiddenBefore), now.hidden.Data)
 	copy(s.cells(t.cellBefore), now.cell.Data)
-	nn.MulAdd(s.of(t.gates), nn.AB, s.of(t.hiddenBefore), l.Recurrent.Matrix)
-	cellsForward(t.block(s, now))
+	done := l.advanceFused(t, s, inputs, now)
+	if done == s.rows {
+		return
+	}
+	rest := step{s.from + done, s.rows - done}
+	gates := rest.of(t.gates)
+	for i := range gates.Rows {
+		copy(gates.Row(i), l.Input.Bias.Data)
+	}
+	nn.MulAdd(gates, nn.AB, step{done, rest.rows}.of(inputs), l.Input.Weights.Matrix)
+	nn.MulAdd(gates, nn.AB, rest.of(t.hiddenBefore), l.Recurrent.Matrix)
+	cellsForward(t.block(rest, now, done))
 }
 
 // retreat undoes advance for the gradient. It takes the recurrent weights transposed.
 func (t *tape) retreat(s step, gradient state, transposed nn.Matrix) {
-	cellsBackward(t.block(s, gradient))
+	cellsBackward(t.block(s, gradient, 0))
 	before := step{0, s.rows}
 	clear(before.cells(gradient.hidden))
 	nn.MulAdd(before.of(gradient.hidden), nn.AB, s.of(t.gates), transposed)
@@ -77,9 +87,10 @@ func (l *layer) finish(t *tape, inputs, firstInputsGrad nn.Matrix) {
 	nn.MulAdd(firstInputsGrad, nn.ABt, t.gates, l.Input.Weights.View(0, 0, firstInputsGrad.Cols, t.gates.Cols))
 }
 
-func (t *tape) block(s step, of state) *block {
-	first := step{0, s.rows}
-	return &block{s.cells(t.gates), s.cells(t.cellBefore), s.cells(t.squashed), first.cells(of.cell), first.cells(of.hidden), of.cell.Cols}
+// block takes the sequence to which the step's first row belongs.
+func (t *tape) block(s step, of state, sequence int) *block {
+	sequences := step{sequence, s.rows}
+	return &block{s.cells(t.gates), s.cells(t.cellBefore), s.cells(t.squashed), sequences.cells(of.cell), sequences.cells(of.hidden), of.cell.Cols}
 }
 
 func transpose(to *nn.Matrix, from nn.Matrix) {

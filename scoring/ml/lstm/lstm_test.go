@@ -68,6 +68,30 @@ func TestCellsAgreeWithThePortableOnes(t *testing.T) {
 	}
 }
 
+// A large batch is fused where the processor allows it, and a batch of one never is.
+func TestBatchesAgreeWithSingleSequences(t *testing.T) {
+	data, labels := neighbours(20, 1)
+	config := small
+	config.Hidden = 32
+	run := func(size int) (gradients []float32) {
+		_, shards := newShards(data, labels, config)
+		for _, param := range shards[0].Params() {
+			param.Grad = nn.NewMatrix(param.Rows, param.Cols)
+			nn.AddScaled(param.Data, 1, nn.NewParam(param.Rows, param.Cols, 0.3, rand.New(rand.NewPCG(1, 1))).Data)
+		}
+		for batch := range slices.Chunk(rand.New(rand.NewPCG(1, 1)).Perm(20), size) {
+			shards[0].Backprop(batch)
+		}
+		for _, param := range shards[0].Params() {
+			gradients = append(gradients, param.Grad.Data...)
+		}
+		return gradients
+	}
+	if diff := cmp.Diff(run(1), run(20), cmpopts.EquateApprox(1e-4, 1e-4)); diff != "" {
+		t.Errorf("%.2000s", diff)
+	}
+}
+
 func TestLearnsFromBothNeighbours(t *testing.T) {
 	data, labels := neighbours(2000, 1)
 	network := Train(data, labels, small)

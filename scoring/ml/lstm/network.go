@@ -70,10 +70,11 @@ func (n *Network) Predict(data Data) []float32 {
 		p := &pass{Network: *n, data: data}
 		return func(b int) {
 			p.pack(slices.Clone(batches[b]))
-			p.forward(func(token int32) int32 { return token })
+			p.gather()
+			p.embed()
+			p.forward()
 			for i, row := range p.rows {
-				scores := p.scores.Row(i)
-				probabilities[row] = sigmoid(scores[1] - scores[0])
+				probabilities[row] = sigmoid(p.scores.Data[classes*i+1] - p.scores.Data[classes*i])
 			}
 		}
 	})

@@ -18,9 +18,10 @@ func (s step) cells(m nn.Matrix) []float32 { return m.Data[s.from*m.Cols:][:s.ro
 // A pass takes one batch after another through a network, reusing its memory.
 type pass struct {
 	Network
-	data Data
+	data     Data
+	learning bool
 
-	// rows and steps are the packed batch, and tokens what its rows were embedded as.
+	// rows and steps are the packed batch, and tokens has its rows' tokens, one embedding after another.
 	rows   []int
 	steps  []step
 	tokens []int32
@@ -45,34 +46,63 @@ func (p *pass) pack(sequences [][]int) {
 	}
 }
 
-// forward sets scores. Each token is embedded as what seen makes of it.
-func (p *pass) forward(seen func(token int32) int32) {
-	p.gather(seen)
+// forward sets scores, from inputs.
+func (p *pass) forward() {
 	p.state.reset(p.steps[0].rows, p.hidden())
-	p.Encoder.begin(&p.encoding, p.inputs)
-	for _, s := range slices.Backward(p.steps) {
-		p.Encoder.advance(&p.encoding, s, p.state)
-	}
-	p.Decoder.begin(&p.decoding, p.inputs)
 	resize(&p.outputs, len(p.rows), p.hidden())
+	for _, s := range slices.Backward(p.steps) {
+		p.advance(&p.Encoder, &p.encoding, s)
+	}
 	for _, s := range p.steps {
-		p.Decoder.advance(&p.decoding, s, p.state)
+		p.advance(&p.Decoder, &p.decoding, s)
 		copy(s.cells(p.outputs), p.state.hidden.Data)
 	}
 	p.Output.Forward(&p.scores, p.outputs)
 }
 
-func (p *pass) gather(seen func(int32) int32) {
-	resize(&p.inputs, len(p.rows), p.Encoder.Input.Weights.Rows)
+func (p *pass) advance(l *layer, t *tape, s step) {
+	place, rows := s, len(p.rows)
+	if !p.learning {
+		// With no way back, each step can overwrite the last, and the tape stays in the cache.
+		place, rows = step{0, s.rows}, p.steps[0].rows
+	}
+	if t.gates.Rows != rows {
+		t.resize(rows, p.hidden())
+	}
+	l.advance(t, place, s.of(p.inputs), p.state)
+}
+
+// gather sets the packed batch's values and tokens.
+func (p *pass) gather() {
+	width, embedded, values := p.Encoder.Input.Weights.Rows, p.embedded(), &p.data.Values
+	resize(&p.inputs, len(p.rows), width)
 	p.tokens = p.tokens[:0]
 	for i, row := range p.rows {
-		input := p.inputs.Row(i)
-		for e := range p.Embeddings {
-			token := seen(p.data.Tokens[e][row])
-			p.tokens, input = append(p.tokens, token), input[copy(input, p.Embeddings[e].Row(int(token))):]
-		}
-		copy(input, p.data.Values.Row(row))
+		copy(p.inputs.Data[i*width+embedded:(i+1)*width], values.Data[row*values.Stride:])
 	}
+	for _, tokens := range p.data.Tokens {
+		for _, row := range p.rows {
+			p.tokens = append(p.tokens, tokens[row])
+		}
+	}
+}
+
+// eachEmbedding passes on the tokens of each embedding, and its first column among the inputs.
+func (p *pass) eachEmbedding(use func(e *nn.Embedding, tokens []int32, col int)) {
+	col := 0
+	for e := range p.Embeddings {
+		use(&p.Embeddings[e], p.tokens[e*len(p.rows):][:len(p.rows)], col)
+		col += p.Embeddings[e].Cols
+	}
+}
+
+// embed completes the inputs.
+func (p *pass) embed() {
+	p.eachEmbedding(func(e *nn.Embedding, tokens []int32, col int) {
+		for i, token := range tokens {
+			copy(p.inputs.Data[i*p.inputs.Cols+col:][:e.Cols], e.Data[int(token)*e.Cols:])
+		}
+	})
 }
 
 // resize is Reset for a matrix that is about to be overwritten.

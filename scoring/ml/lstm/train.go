@@ -13,7 +13,7 @@ const shardCount = 2
 // Config sizes a network and its training. A batch is counted in sequences.
 type Config struct {
 	nn.Schedule
-	// Hidden is the size of the state; multiples of 8 are much faster.
+	// Hidden is the size of the state; multiples of 16 are much faster.
 	Hidden int
 	// Vocabularies has each embedding's number of tokens, and Embedding is the size of their vectors.
 	Vocabularies []int
@@ -33,7 +33,7 @@ func Train(data Data, labels []int, config Config) *Network {
 func newShards(data Data, labels []int, config Config) (network *Network, shards []nn.Learner) {
 	network = newNetwork(data.Values.Cols, config)
 	for shard := range uint64(shardCount) {
-		l := &learner{pass: pass{Network: *network, data: data}, labels: labels, unknown: config.Unknown}
+		l := &learner{pass: pass{Network: *network, data: data, learning: true}, labels: labels, unknown: config.Unknown}
 		l.Embeddings, l.random = slices.Clone(l.Embeddings), rand.New(rand.NewPCG(config.Seed, 2+shard))
 		shards = append(shards, l)
 	}
@@ -64,7 +64,10 @@ func (l *learner) Backprop(sequences []int) (loss float64) {
 		l.batch = append(l.batch, l.data.Sequences[sequence])
 	}
 	l.pack(l.batch)
-	l.forward(l.forget)
+	l.gather()
+	l.forgetTokens()
+	l.embed()
+	l.forward()
 	for i, row := range l.rows {
 		loss += nn.SoftmaxLoss(l.scores.Row(i), l.labels[row])
 	}
@@ -74,11 +77,12 @@ func (l *learner) Backprop(sequences []int) (loss float64) {
 	return loss
 }
 
-func (l *learner) forget(token int32) int32 {
-	if l.random.Float64() < l.unknown {
-		return 0
+func (l *learner) forgetTokens() {
+	for i := range l.tokens {
+		if l.random.Float64() < l.unknown {
+			l.tokens[i] = 0
+		}
 	}
-	return token
 }
 
 func (l *learner) backThroughTime() {
@@ -98,10 +102,9 @@ func (l *learner) backToInputs() {
 	l.embeddedGrad.Reset(len(l.rows), l.embedded())
 	l.Decoder.finish(&l.decoding, l.inputs, l.embeddedGrad)
 	l.Encoder.finish(&l.encoding, l.inputs, l.embeddedGrad)
-	gradient := l.embeddedGrad.Data
-	for i, token := range l.tokens {
-		embedding := &l.Embeddings[i%len(l.Embeddings)]
-		embedding.Backward(gradient, int(token), 1)
-		gradient = gradient[embedding.Cols:]
-	}
+	l.eachEmbedding(func(e *nn.Embedding, tokens []int32, col int) {
+		for i, token := range tokens {
+			e.Backward(l.embeddedGrad.Row(i)[col:], int(token), 1)
+		}
+	})
 }
