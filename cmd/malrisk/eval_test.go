@@ -71,7 +71,10 @@ func TestEvalCountsTheFindingsThatTheConnectorRaised(t *testing.T) {
 	malrisk(t, "run", "--once").want(t, 0)
 
 	stored := decoded[evaluate.Report](t, malrisk(t, "eval", "--from", "2026-01-01", "--labels", "labels.csv", "-f", "json").want(t, 0))
-	if alerts, findings := alertsFrom(stored, scoring.Medium).Alerts, enginetest.Read[document.Finding](engine, "findings"); alerts != len(findings) || alerts != 3 {
+	findings := slices.DeleteFunc(enginetest.Read[document.Finding](engine, "findings"), func(finding enginetest.Stored[document.Finding]) bool {
+		return finding.Source.Malrisk.Finding.Kind != "sample"
+	})
+	if alerts := alertsFrom(stored, scoring.Medium).Alerts; alerts != len(findings) || alerts != 3 {
 		t.Errorf("%d alerts for %d findings", alerts, len(findings))
 	}
 	files := decoded[evaluate.Report](t, malrisk(t, "eval", "--learn", "--labels", "labels.csv", "-f", "json", "reports.ndjson").want(t, 0))
