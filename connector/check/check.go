@@ -45,6 +45,7 @@ func Run(ctx context.Context, settings config.Config, options Options) Report {
 		c.step(ctx, "reports", c.checkReports)
 		c.step(ctx, "runs", c.checkRuns)
 	}
+	c.checkKibana(ctx, c.about("kibana"))
 	return c.report
 }
 
