@@ -22,7 +22,7 @@
       chart: list
       index: samples
       where: {event.risk_score: "*"}
-      columns: [event.risk_score, malrisk.level, file.name, malrisk.family, malrisk.category.name, malrisk.hosts.count, event.reason, event.url]
+      columns: [event.risk_score, event.risk_score_norm, malrisk.level, file.name, malrisk.family, malrisk.category.name, malrisk.hosts.count, event.reason, event.url]
       sort: [event.risk_score desc]
       height: 22
     - title: Levels over time
@@ -87,6 +87,39 @@
       width: 24
       height: 14
 
+- title: Clusters
+  description: Samples that behave alike or contact the same servers. A cluster has one row a period, dated at the period's start.
+  from: now-60d
+  panels:
+    - {title: Behaviour clusters, chart: metric, index: clusters, where: {malrisk.cluster.by: behavior}, values: [{of: unique_count malrisk.cluster.id}]}
+    - {title: Network clusters, chart: metric, index: clusters, where: {malrisk.cluster.by: network}, values: [{of: unique_count malrisk.cluster.id}]}
+    - {title: Critical clusters, chart: metric, index: clusters, where: {malrisk.level: critical}, values: [{of: unique_count malrisk.cluster.id}]}
+    - {title: Clusters seen on hosts, chart: metric, index: clusters, where: {malrisk.cluster.hosts: "*"}, values: [{of: unique_count malrisk.cluster.id}]}
+    - title: Clusters by period and MRI
+      chart: list
+      index: clusters
+      columns: [malrisk.cluster.highest_mri, malrisk.level, malrisk.cluster.id, malrisk.cluster.new, malrisk.cluster.size,
+        malrisk.cluster.family, malrisk.cluster.host_count, event.reason, malrisk.cluster.medoid]
+      sort: ["@timestamp desc", malrisk.cluster.highest_mri desc]
+      height: 22
+    - {title: Cluster levels per period, chart: bars, index: clusters, by: ["@timestamp 1d"], values: *levels}
+    - title: Families by largest cluster
+      chart: ranking
+      index: clusters
+      by: [malrisk.cluster.family 10]
+      values: [{of: max malrisk.cluster.size}]
+    - title: Shared indicators
+      description: Addresses and domains that the members of a cluster have in common.
+      chart: table
+      index: clusters
+      by: [malrisk.cluster.indicators.name 100]
+      values: [{of: max malrisk.cluster.highest_mri}, {of: unique_count malrisk.cluster.id, label: Clusters}]
+    - title: Hosts that clusters reached
+      chart: table
+      index: clusters
+      by: [malrisk.cluster.hosts 100]
+      values: [{of: max malrisk.cluster.highest_mri}, {of: unique_count malrisk.cluster.id, label: Clusters}]
+
 - title: Models
   description: Each period is scored by a model learnt from the periods before it.
   from: now-180d
@@ -128,10 +161,23 @@
       values: [{of: max malrisk.model.drift}]
       width: 16
     - {title: Samples learnt from, chart: lines, index: periods, by: ["@timestamp 1d"], values: [{of: max malrisk.model.samples}], width: 16}
+    - title: Classifier accuracy per period
+      description: Measured on samples that the classifier did not learn from. A period with too few labels has no classifier.
+      chart: lines
+      index: periods
+      where: {malrisk.model.classifier.name: "*"}
+      by: ["@timestamp 1d"]
+      values:
+        - {of: max malrisk.model.classifier.accuracy}
+        - {of: max malrisk.model.classifier.precision}
+        - {of: max malrisk.model.classifier.recall}
+        - {of: max malrisk.model.classifier.f1}
+      width: 48
     - title: Periods and their models
       chart: list
       index: periods
-      columns: [malrisk.period, malrisk.model.id, malrisk.model.profile, malrisk.model.samples, malrisk.model.consistency_index, malrisk.model.drift]
+      columns: [malrisk.period, malrisk.model.id, malrisk.model.profile, malrisk.model.samples, malrisk.model.consistency_index,
+        malrisk.model.drift, malrisk.model.classifier.name, malrisk.model.classifier.accuracy]
       sort: ["@timestamp desc"]
       height: 14
 

@@ -1,6 +1,6 @@
 # How Kibana shows a field: its label, its format, and its column's width in a list.
-event.risk_score: {label: MRI, width: 80, format: &one-decimal {id: number, params: {pattern: "0.0"}}}
-event.risk_score_norm: {label: Risk, width: 80, format: *one-decimal}
+event.risk_score: {label: MRI, width: 80, format: &two-decimals {id: number, params: {pattern: "0.00"}}}
+event.risk_score_norm: {label: Risk, width: 80, format: {id: number, params: {pattern: "0"}}}
 event.reason: {label: Reason}
 event.url: {label: Report, width: 90, format: {id: url, params: {labelTemplate: report}}}
 event.outcome: {label: Outcome, width: 110}
@@ -47,3 +47,17 @@ malrisk.weight.value: {label: Weight, format: &percent {id: percent, params: {pa
 malrisk.weight.consistency_index: {label: Consistency index, format: *fine}
 malrisk.evidence.kind: {label: Evidence}
 malrisk.traffic.signals.kind: {label: Signal}
+malrisk.model.classifier.name: {label: Classifier}
+malrisk.model.classifier.accuracy: {label: Accuracy, format: *percent}
+malrisk.model.classifier.precision: {label: Precision, format: *percent}
+malrisk.model.classifier.recall: {label: Recall, format: *percent}
+malrisk.model.classifier.f1: {label: F1, format: *percent}
+malrisk.cluster.id: {label: Cluster, width: 130}
+malrisk.cluster.new: {label: New, width: 70}
+malrisk.cluster.size: {label: Files, width: 80}
+malrisk.cluster.family: {label: Family, width: 130}
+malrisk.cluster.medoid: {label: Most typical file, width: 200}
+malrisk.cluster.highest_mri: {label: Highest MRI, width: 120, format: *two-decimals}
+malrisk.cluster.hosts: {label: Host}
+malrisk.cluster.host_count: {label: Hosts, width: 80}
+malrisk.cluster.indicators.name: {label: Indicator}
