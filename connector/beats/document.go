@@ -139,7 +139,8 @@ func (d *document) count(f field) int64 {
 	if !d.has(f) {
 		return 0
 	}
-	value, err := strconv.ParseInt(string(d.first(f)), 10, 64)
+	whole, err := strconv.Atoi(string(d.first(f)))
+	value := int64(whole)
 	if err != nil {
 		fraction, _ := d.number(f)
 		value = int64(max(-1, min(fraction, maxCount)))

@@ -71,8 +71,14 @@ func (d *document) isTransaction(log, kind string) bool {
 func (d *document) readCounters(f *scoring.Flow) {
 	f.Source.Bytes, f.Source.Packets = d.count(sourceBytes), d.count(sourcePackets)
 	f.Destination.Bytes, f.Destination.Packets = d.count(destinationBytes), d.count(destinationPackets)
-	f.Bytes = cmp.Or(d.count(networkBytes), f.Source.Bytes+f.Destination.Bytes)
-	f.Packets = cmp.Or(d.count(networkPackets), f.Source.Packets+f.Destination.Packets)
+	f.Bytes, f.Packets = d.total(networkBytes, f.Source.Bytes+f.Destination.Bytes), d.total(networkPackets, f.Source.Packets+f.Destination.Packets)
+}
+
+func (d *document) total(f field, sum int64) int64 {
+	if d.has(f) {
+		return d.count(f)
+	}
+	return sum
 }
 
 const dnsPort = 53

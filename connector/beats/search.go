@@ -16,9 +16,14 @@ func names(fields ...field) (all []string) {
 
 var (
 	// TrafficFields are all that a traffic window needs of a flow.
-	TrafficFields = names(timestamp, eventStart, sourceIP, sourcePort, sourceBytes, sourcePackets,
-		destinationIP, destinationPort, destinationBytes, destinationPackets, networkBytes, networkPackets, transport,
+	TrafficFields = names(timestamp, eventStart, sourceIP, sourcePort, destinationIP, destinationPort, transport,
+		networkBytes, networkPackets, sourceBytes, sourcePackets, destinationBytes, destinationPackets,
 		agentID, dataset, streamDataset, beatType, suricataType, flowID, flowFinal, zeekState)
+	// Spares names, for some of TrafficFields, the field that makes it needless.
+	Spares = map[string]string{
+		"source.packets": "network.packets", "destination.packets": "network.packets", "destination.bytes": "network.bytes",
+		"zeek.connection.state": "network.bytes", "data_stream.dataset": "event.dataset",
+	}
 	// ServerFields hold the address that was contacted. Every flow has one.
 	ServerFields = names(destinationIP)
 	// DomainFields hold the domain that was contacted.

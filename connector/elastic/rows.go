@@ -10,9 +10,11 @@ import (
 	"github.com/go-faster/jx"
 )
 
-// Columns are fields that have doc values.
+// Columns are up to 64 fields that have doc values.
 type Columns struct {
 	Dates, Others []string
+	// Unless names, for a column, an earlier one whose value makes it needless.
+	Unless map[string]string
 }
 
 // Names lists the columns in the order of a row's cells.
@@ -35,30 +37,46 @@ const MaxRows = 100_000
 // ErrTooManyRows asks for a narrower query.
 var ErrTooManyRows = errors.New("too many rows for one request")
 
-// packRow writes each document's first value of each field, and a bar after it. That takes the
-// engine a third of the time that it needs to fetch the same values as hits.
+// packRow writes each document's first value of each field and a bar after it, or a tilde for a text
+// that is the column's last again. That takes the engine a third of the time that it needs to
+// fetch the same values as hits.
 const packRow = `
 if (state.fields == null) {
-  state.fields = [];
-  for (def field : params.fields) { state.fields.add(doc.containsKey(field) ? field : null) }
+  int count = params.fields.size();
+  state.fields = new String[count]; state.unless = new int[count]; state.last = new Object[count];
+  for (int i = 0; i < count; i++) {
+    state.fields[i] = doc.containsKey(params.fields[i]) ? params.fields[i] : null;
+    state.unless[i] = params.unless[i];
+  }
 }
 if (++state.rows > params.limit) { return }
 StringBuilder text = state.text;
-List fields = state.fields;
+String[] fields = state.fields; int[] unless = state.unless; Object[] last = state.last;
 int dates = params.dates;
-for (int i = 0; i < fields.size(); i++) {
-  def field = fields.get(i);
-  if (field != null) {
-    List values = doc[field];
+long filled = 0;
+for (int i = 0; i < fields.length; i++) {
+  if (fields[i] != null && (unless[i] < 0 || (filled >> unless[i] & 1) == 0)) {
+    List values = doc[fields[i]];
     if (!values.isEmpty()) {
       def value = values.get(0);
+      filled |= 1L << i;
       if (i < dates) { text.append((long) value.toInstant().toEpochMilli()) }
       else if (value instanceof Long) { text.append((long) value) }
-      else { text.append(((Object) value).toString().replace('|', ' ')) }
+      else if (((Object) value).equals(last[i])) { text.append('~') }
+      else { last[i] = value; text.append(last[i].toString().replace('|', ' ').replace('~', ' ')) }
     }
   }
   text.append('|')
 }`
+
+func (c Columns) params() Object {
+	names := c.Names()
+	unless := make([]int, len(names))
+	for i, name := range names {
+		unless[i] = slices.Index(names[:i], c.Unless[name])
+	}
+	return Object{"fields": names, "dates": len(c.Dates), "unless": unless, "limit": MaxRows}
+}
 
 // Rows passes take the cells of each matching document, dates in epoch milliseconds. On an error it
 // has passed none. A cluster that allows no scripts refuses with a 400 or 403.
@@ -68,7 +86,7 @@ func (c *Client) Rows(ctx context.Context, indices []string, query Object, colum
 		"scripted_metric": Object{
 			"init_script": Object{"source": "state.text = new StringBuilder(); state.rows = 0"}, "map_script": Object{"source": packRow},
 			"combine_script": Object{"source": "state.text.toString()"}, "reduce_script": Object{"source": "states"},
-			"params": Object{"fields": names, "dates": len(columns.Dates), "limit": MaxRows},
+			"params": columns.params(),
 		},
 	}}}})
 	if err != nil || page.Total == 0 {
@@ -78,18 +96,27 @@ func (c *Client) Rows(ctx context.Context, indices []string, query Object, colum
 		return ErrTooManyRows
 	}
 	text, err := shardTexts(page.Aggregations)
-	if cells := bytes.Count(text, []byte("|")); err != nil || cells != page.Total*len(names) {
+	if cells := bytes.Count(text, []byte("|")); err != nil || cells != page.Total*len(names) || !bytes.HasSuffix(text, []byte("|")) {
 		return fmt.Errorf("%w: it gave %d cells for %d rows of %d", ErrPartial, cells, page.Total, len(names))
 	}
-	cells := make([][]byte, len(names))
-	for range page.Total {
+	unpack(text, len(names), take)
+	return nil
+}
+
+func unpack(text []byte, width int, take func(cells [][]byte)) {
+	cells, last := make([][]byte, width), make([][]byte, width)
+	for len(text) > 0 {
 		for i := range cells {
 			end := bytes.IndexByte(text, '|')
 			cells[i], text = text[:end], text[end+1:]
+			if string(cells[i]) == "~" {
+				cells[i] = last[i]
+			} else if end > 0 {
+				last[i] = cells[i]
+			}
 		}
 		take(cells)
 	}
-	return nil
 }
 
 // shardTexts joins the texts in {"rows": {"value": [...]}}.

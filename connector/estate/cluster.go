@@ -149,9 +149,10 @@ func parse(parser *beats.Parser, text []byte, use func(*scoring.Observation)) {
 	}
 }
 
-// readFlows reads the named fields of flows in the cheapest way that the cluster allows.
-func (c *cluster) readFlows(ctx context.Context, whole span, query elastic.Object, fields []string, use func(*scoring.Flow)) error {
-	columns, complete := c.columns(fields)
+// readFlows reads what windows need of flows, in the cheapest way that the cluster allows.
+func (c *cluster) readFlows(ctx context.Context, whole span, query elastic.Object, use func(*scoring.Flow)) error {
+	columns, complete := c.columns(beats.TrafficFields)
+	columns.Unless = beats.Spares
 	return c.inPieces(ctx, whole, func(ctx context.Context, piece span) error {
 		// Handing flows over in batches keeps the readers from queueing for their turn.
 		batch := make([]scoring.Flow, 0, 256)

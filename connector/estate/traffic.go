@@ -67,7 +67,7 @@ func (r *trafficRun) chunkByChunk(ctx context.Context, c *cluster) error {
 
 func (r *trafficRun) aggregate(ctx context.Context, c *cluster, chunk span) (*traffic.Aggregator, error) {
 	aggregator := newAggregator(r.Settings, chunk.from)
-	if err := c.readFlows(ctx, chunk, flowQuery, beats.TrafficFields, aggregator.Add); err != nil {
+	if err := c.readFlows(ctx, chunk, flowQuery, aggregator.Add); err != nil {
 		return nil, err
 	}
 	// Running totals need the report before the chunk. It is nearly always in the last minute.
@@ -77,7 +77,7 @@ func (r *trafficRun) aggregate(ctx context.Context, c *cluster, chunk span) (*tr
 		if earlier.from = cmp.Or(earlier.from, since); len(ids) == 0 || !earlier.from.Before(earlier.to) {
 			break
 		}
-		if err := c.readFlows(ctx, earlier, anyTerm(c.mapped(beats.SeriesFields), ids), beats.TrafficFields, aggregator.Add); err != nil {
+		if err := c.readFlows(ctx, earlier, anyTerm(c.mapped(beats.SeriesFields), ids), aggregator.Add); err != nil {
 			return nil, err
 		}
 	}
