@@ -100,7 +100,7 @@ func (p *Parser) observe() Reason {
 	switch {
 	case o.Flow != nil || o.Contact != nil && o.Contact.Client.IsValid():
 		return ""
-	case o.Contact == nil && o.Event.Kind == "" && o.Files == nil && o.Load == nil:
+	case o.Contact == nil && o.Event.Kind == "" && o.Files == nil && o.Load == nil && (o.Host == "" || o.Addresses == nil):
 		return d.whyUnused()
 	}
 	return unless(o.Host != "", NoHost)

@@ -63,7 +63,7 @@ func (c *Client) Counts(ctx context.Context, indices []string, query Object, int
 type Grouping struct {
 	Field    string
 	Interval time.Duration
-	Sort     Object
+	Sort     any
 }
 
 // eachGroup pages through a composite aggregation whose buckets have one more aggregation, "first".
@@ -101,7 +101,7 @@ func (c *Client) Firsts(ctx context.Context, indices []string, query Object, by 
 		}
 	}
 	sources := []Object{{"time": Object{"date_histogram": histogram(by.Interval)}}, byValue(by.Field)}
-	first := Object{"top_hits": Object{"size": 1, "sort": []Object{by.Sort}}}
+	first := Object{"top_hits": Object{"size": 1, "sort": []any{by.Sort}}}
 	return eachGroup(ctx, c, indices, query, sources, first, func(_ string, first top) { take(first.Hits.Hits[0].Source) })
 }
 

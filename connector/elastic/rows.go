@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/elastic/go-elasticsearch/v8/esapi"
 	"github.com/go-faster/jx"
 )
 
@@ -82,13 +83,18 @@ func (c Columns) params() Object {
 // has passed none. A cluster that allows no scripts refuses with a 400 or 403.
 func (c *Client) Rows(ctx context.Context, indices []string, query Object, columns Columns, take func(cells [][]byte)) error {
 	names := columns.Names()
-	page, err := c.Search(ctx, Search{Indices: indices, Body: Object{"size": 0, "query": query, "aggs": Object{"rows": Object{
+	search := Search{Indices: indices, Body: Object{"size": 0, "query": query, "aggs": Object{"rows": Object{
 		"scripted_metric": Object{
 			"init_script": Object{"source": "state.text = new StringBuilder(); state.rows = 0"}, "map_script": Object{"source": packRow},
 			"combine_script": Object{"source": "state.text.toString()"}, "reduce_script": Object{"source": "states"},
 			"params": columns.params(),
 		},
-	}}}})
+	}}}}
+	page, err := c.page(ctx, search, func() esapi.Request {
+		request := search.request(0)().(esapi.SearchRequest)
+		request.RequestCache = new(false) // the rows would push the dashboards' answers out
+		return request
+	})
 	if err != nil || page.Total == 0 {
 		return err
 	}

@@ -205,16 +205,19 @@ func (c *cluster) readColumns(ctx context.Context, piece span, query elastic.Obj
 	return c.scan(ctx, parser, body, use)
 }
 
-// readLoads reads only each host's highest reading in each window.
-func (c *cluster) readLoads(ctx context.Context, whole span, use func(*scoring.Observation)) error {
+// readHealth reads, for each host and window, only its highest load and one event with its addresses.
+func (c *cluster) readHealth(ctx context.Context, whole span, use func(*scoring.Observation)) error {
 	parser := &beats.Parser{}
 	defer c.account(parser)
-	for _, field := range c.mapped(beats.LoadFields) {
+	for _, field := range c.mapped(healthFields) {
 		if !c.fields["host.name"].DocValues {
-			return c.readEvents(ctx, whole, anyExists(beats.LoadFields), use)
+			return c.readEvents(ctx, whole, anyExists(healthFields), use)
 		}
-		peak := elastic.Grouping{Field: "host.name", Interval: traffic.Length, Sort: elastic.Object{field: elastic.Object{"order": "desc", "unmapped_type": "float"}}}
-		if err := c.client.Firsts(ctx, c.indices, whole.query(elastic.Exists(field)), peak, func(source []byte) { parse(parser, source, use) }); err != nil {
+		first := elastic.Grouping{Field: "host.name", Interval: traffic.Length, Sort: "_doc"}
+		if slices.Contains(beats.LoadFields, field) {
+			first.Sort = elastic.Object{field: elastic.Object{"order": "desc", "unmapped_type": "float"}}
+		}
+		if err := c.client.Firsts(ctx, c.indices, whole.query(elastic.Exists(field)), first, func(source []byte) { parse(parser, source, use) }); err != nil {
 			return err
 		}
 	}

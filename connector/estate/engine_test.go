@@ -264,7 +264,7 @@ func TestSightingsContactsAndGuests(t *testing.T) {
 
 	s.send(started(now.Add(-9*day), "late", "a.exe", hash("a")), started(now, "dropped-on", "d.exe", hash("d")),
 		started(quietRun.Add(time.Minute), "WIN10.lab", wipe, hash("b")),
-		object{"@timestamp": now, "host.name": "desk", "host.ip": "10.0.0.8", "system.cpu.total.norm.pct": 0.2}, lookup(now, "10.0.0.8", "10.0.0.2"))
+		object{"@timestamp": now, "host.name": "desk", "host.ip": "10.0.0.8", "event.action": "logged-in"}, lookup(now, "10.0.0.8", "10.0.0.2"))
 	s.run()
 	s.expect("report, then event", s.hosts(), "10.0.0.7 medium contact", "desk medium contact", "dropped-on high sighting", "early high sighting", "late high sighting")
 	s.expect("findings", s.hostFindings(), "dropped-on sighting silent:false", "early sighting silent:false", "late sighting silent:false", "win10 activity silent:false")

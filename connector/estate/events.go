@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"malrisk/connector/beats"
 	"malrisk/connector/document"
 	"malrisk/connector/elastic"
 	"malrisk/connector/store"
@@ -42,14 +41,12 @@ func (r *hostsRun) collect(ctx context.Context, l *ledger, read func(span, *host
 	return l.save(ctx)
 }
 
-var hostQuery = elastic.Any(eventQuery, anyExists(beats.LoadFields))
-
 func (r *hostsRun) collectEvents(ctx context.Context) error {
 	return r.collect(ctx, r.events, func(chunk span, collector *host.Collector) error {
 		if err := r.cluster.readEvents(ctx, chunk, eventQuery, collector.Add); err != nil {
 			return err
 		}
-		return r.cluster.readLoads(ctx, chunk, collector.Add)
+		return r.cluster.readHealth(ctx, chunk, collector.Add)
 	}, true)
 }
 

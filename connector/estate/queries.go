@@ -48,6 +48,11 @@ var eventQuery = elastic.All(
 	elastic.Not(elastic.Exists("metricset.name")),
 )
 
+// healthFields are in a great many events, of which one for each host and window is enough.
+var healthFields = append([]string{"host.ip"}, beats.LoadFields...)
+
+var hostQuery = elastic.Any(eventQuery, anyExists(healthFields))
+
 // splitAddresses is needed because an ip field refuses a query for anything else.
 func splitAddresses(keys []string) (addresses, names []string) {
 	for _, key := range keys {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"net/netip"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -84,42 +86,51 @@ func (r *trafficRun) aggregate(ctx context.Context, c *cluster, chunk span) (*tr
 	return aggregator, nil
 }
 
-// writeBatch bounds the documents in hand.
-const writeBatch = 5000
+// writeBatch is how many documents go in one request.
+const writeBatch = 2000
 
 func (r *trafficRun) judge(ctx context.Context, chunk span, aggregator *traffic.Aggregator) error {
 	if err := r.prepare(ctx, chunk); err != nil {
 		return err
 	}
-	var fresh, again []*elastic.Write
-	flush := func() error {
-		created, err := r.Store.Write(ctx, fresh)
-		changed, updateErr := store.Update(ctx, r.Store, again, store.Always[document.Traffic])
-		r.tally.Written, fresh, again = r.tally.Written+created+changed, nil, nil
-		return cmp.Or(err, updateErr)
+	writers, writing := errgroup.WithContext(ctx)
+	writers.SetLimit(r.Settings.Elasticsearch.Concurrency)
+	var written atomic.Int64
+	var batch []*document.Traffic
+	flush := func(docs []*document.Traffic) {
+		writers.Go(func() error {
+			landed, err := r.write(writing, docs)
+			written.Add(int64(landed))
+			return err
+		})
 	}
 	for window := range aggregator.Windows {
-		result := r.monitor.Judge(window)
-		if result == nil {
-			continue
+		if result := r.monitor.Judge(window); result != nil {
+			batch = append(batch, document.NewTraffic(result, r.Settings.Traffic.Detector))
 		}
-		write := r.Store.Writing(elastic.Index, document.NewTraffic(result, r.Settings.Traffic.Detector))
-		if r.ledger.read[window.Start.Unix()] == 0 {
-			fresh = append(fresh, write)
-		} else {
-			again = append(again, write)
-		}
-		if len(fresh)+len(again) == writeBatch {
-			if err := flush(); err != nil {
-				return err
-			}
+		if len(batch) == writeBatch {
+			flush(batch)
+			batch = nil
 		}
 	}
-	if err := flush(); err != nil {
+	flush(batch)
+	err := writers.Wait()
+	if r.tally.Written += int(written.Load()); err != nil {
 		return err
 	}
 	r.tally.Saw(chunk.to.Add(-traffic.Length))
 	return r.ledger.done(ctx, chunk, r.tally)
+}
+
+// write compares with what is stored only if some of the windows have been read before.
+func (r *trafficRun) write(ctx context.Context, docs []*document.Traffic) (int, error) {
+	if slices.ContainsFunc(docs, func(doc *document.Traffic) bool { return r.ledger.read[doc.Timestamp.Unix()] > 0 }) {
+		return update(ctx, r.Store, docs, store.Always[document.Traffic])
+	}
+	if err := store.Put(ctx, r.Store, docs...); err != nil {
+		return 0, err
+	}
+	return len(docs), nil
 }
 
 // prepare brings the monitor to where it would be had it judged every window before the chunk.

@@ -66,8 +66,10 @@ func (c *Collector) Add(o *scoring.Observation) {
 		c.addProbe(name, o)
 		return
 	}
-	contacted := o.Contact != nil && c.addContact(name, o)
-	if name == "" || o.Event.Kind == "" && o.Files == nil && o.Load == nil && !contacted {
+	if o.Contact != nil {
+		c.addContact(name, o)
+	}
+	if name == "" || o.Event.Kind == "" && o.Files == nil && o.Load == nil && !slices.ContainsFunc(o.Addresses, c.estate.Contains) {
 		return
 	}
 	journal := c.journal(name, o.Time)
@@ -145,16 +147,15 @@ func (c *Collector) addFiles(name string, o *scoring.Observation) {
 	}
 }
 
-// addContact reports whether the contact was with something on the watchlist.
-func (c *Collector) addContact(name string, o *scoring.Observation) (watched bool) {
+func (c *Collector) addContact(name string, o *scoring.Observation) {
 	contact := o.Contact
 	byDomain, byAddress := c.watchlist.has(contact.Domain), c.watchlist.hasAddress(contact.Server)
 	if !byDomain && !byAddress {
-		return false
+		return
 	}
 	if name == "" || !contact.Own && !slices.Contains(o.Addresses, contact.Client) {
 		if name = contact.Client.String(); !c.estate.Contains(contact.Client) {
-			return false
+			return
 		}
 	}
 	trace := Trace{Host: name, Time: o.Time, Way: Connected}
@@ -172,7 +173,6 @@ func (c *Collector) addContact(name string, o *scoring.Observation) (watched boo
 		}
 		c.keep(trace)
 	}
-	return true
 }
 
 func (c *Collector) keep(trace Trace) {

@@ -20,7 +20,9 @@ type Aggregator struct {
 	from    time.Time
 	ledgers map[hostWindow]*ledger
 	sensors map[string]uint16
-	series  map[seriesKey]*series
+	// openings has the highest totals of each series in its first window.
+	openings map[seriesKey]totals
+	series   map[seriesKey]*series
 }
 
 // Options are the same for every aggregator of an installation.
@@ -40,7 +42,8 @@ type hostWindow struct {
 func NewAggregator(options Options, from time.Time) *Aggregator {
 	return &Aggregator{
 		options: options, from: from,
-		ledgers: map[hostWindow]*ledger{}, sensors: map[string]uint16{}, series: map[seriesKey]*series{},
+		ledgers: map[hostWindow]*ledger{}, sensors: map[string]uint16{},
+		openings: map[seriesKey]totals{}, series: map[seriesKey]*series{},
 	}
 }
 

@@ -2,21 +2,30 @@ package traffic
 
 import (
 	"cmp"
+	"encoding/binary"
+	"hash/fnv"
 	"slices"
 	"time"
 
 	"malrisk/scoring"
 )
 
-// seriesKey names a flow that is reported again and again. Ids are reused, so the start is part of it.
-type seriesKey struct {
-	id     string
-	start  int64
-	sensor uint16
+// seriesKey is a hash of a flow that is reported again and again. Ids are reused, so the start is
+// part of it.
+type seriesKey uint64
+
+func keyOfSeries(flow *scoring.Flow, sensor uint16) seriesKey {
+	id := fnv.New64a()
+	id.Write([]byte(flow.Series))
+	var words [16]byte
+	binary.BigEndian.PutUint64(words[:8], id.Sum64())
+	binary.BigEndian.PutUint64(words[8:], uint64(flow.Start.UnixMilli()))
+	return seriesKey(mix(words, Port(sensor)))
 }
 
-// series keeps, of a flow's running totals, the highest in each window.
+// series keeps, of a flow's running totals, the highest in each window after its first.
 type series struct {
+	id    string
 	link  link
 	start time.Time
 	marks []mark
@@ -29,10 +38,14 @@ type mark struct {
 
 func (a *Aggregator) addReport(flow *scoring.Flow) {
 	link := a.linkOf(flow)
-	key := seriesKey{flow.Series, flow.Start.UnixMilli(), link.sensor}
+	key := keyOfSeries(flow, link.sensor)
+	if flow.Start.Truncate(Length).Equal(flow.Time.Truncate(Length)) {
+		a.addOpening(key, link, flow)
+		return
+	}
 	s := a.series[key]
 	if s == nil {
-		s = &series{link: link, start: flow.Start}
+		s = &series{id: flow.Series, link: link, start: flow.Start}
 		a.series[key] = s
 	}
 	window, t := flow.Time.Truncate(Length).Unix(), totalsOf(flow)
@@ -47,14 +60,37 @@ func (a *Aggregator) addReport(flow *scoring.Flow) {
 	}
 }
 
+// addOpening counts a report from a flow's first window at once, since nothing came before it. Most
+// flows end there too, and so cost only their totals.
+func (a *Aggregator) addOpening(key seriesKey, link link, flow *scoring.Flow) {
+	before, known := a.openings[key]
+	gained, highest := a.gain(before, totalsOf(flow))
+	a.openings[key] = highest
+	opened := flow.Start
+	if known {
+		opened = time.Time{}
+	}
+	if !flow.Time.Before(a.from) {
+		a.count(link, flow.Time, gained, opened)
+	}
+}
+
+func (a *Aggregator) gain(before, reported totals) (gained, highest totals) {
+	if a.options.DeltaReports {
+		return reported, before
+	}
+	highest = reported.atLeast(before)
+	return highest.minus(before), highest
+}
+
 // Unanchored returns the ids of the flows that began before the aggregator's first window and of
 // which it has no earlier report, and the time when the oldest began. Without such a report all
 // that a flow ever carried falls to one window.
 func (a *Aggregator) Unanchored() (ids []string, since time.Time) {
 	since = a.from
 	for key, s := range a.series {
-		if !s.start.IsZero() && s.start.Before(a.from) && s.marks[0].window >= a.from.Unix() {
-			ids = append(ids, key.id)
+		if _, anchored := a.openings[key]; !anchored && !s.start.IsZero() && s.start.Before(a.from) && s.marks[0].window >= a.from.Unix() {
+			ids = append(ids, s.id)
 			if s.start.Before(since) {
 				since = s.start
 			}
@@ -66,22 +102,20 @@ func (a *Aggregator) Unanchored() (ids []string, since time.Time) {
 
 func (a *Aggregator) settleSeries() {
 	for key, s := range a.series {
-		var before totals
+		before, known := a.openings[key]
 		for i, m := range s.marks {
-			at, gained := time.Unix(m.window, 0), m.totals
-			if !a.options.DeltaReports {
-				gained, before = m.totals.atLeast(before).minus(before), m.totals.atLeast(before)
-			}
-			var opened time.Time
-			if i == 0 {
+			var gained totals
+			gained, before = a.gain(before, m.totals)
+			at, opened := time.Unix(m.window, 0), time.Time{}
+			if i == 0 && !known {
 				opened = cmp.Or(s.start, at)
 			}
 			if !at.Before(a.from) {
 				a.count(s.link, at, gained, opened)
 			}
 		}
-		delete(a.series, key)
 	}
+	a.series, a.openings = map[seriesKey]*series{}, map[seriesKey]totals{}
 }
 
 func (t totals) plus(u totals) totals {

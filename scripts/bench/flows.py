@@ -76,6 +76,7 @@ def main() -> None:
     parser.add_argument("index")
     parser.add_argument("--malrisk", default="malrisk")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--warm-up", type=int, default=2, help="untimed rounds, for the engine's JIT compiler")
     parser.add_argument("--script-into", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.script_into:
@@ -89,7 +90,7 @@ def main() -> None:
         "malrisk": [args.malrisk, "run", "--once"],
     }
     results: dict[str, list[tuple[float, float]]] = {name: [] for name in commands}
-    for _ in range(args.rounds):
+    for _ in range(args.warm_up + args.rounds):
         # Neither side is timed creating its indices.
         call(args.url, "PUT", f"/{prefix}-python")
         timed(commands["malrisk"], settings | {"MALRISK_EVENTS_INDICES": f"{prefix}-python"})
@@ -103,6 +104,7 @@ def main() -> None:
     for template in call(args.url, "GET", f"/_index_template/{prefix}-*")["index_templates"]:
         call(args.url, "DELETE", f"/_index_template/{template['name']}")
 
+    results = {name: runs[args.warm_up :] for name, runs in results.items()}
     medians = {name: statistics.median(seconds for seconds, _ in runs) for name, runs in results.items()}
     for name, runs in results.items():
         print(f"{name:8} {medians[name]:6.2f} s {max(peak for _, peak in runs):5.0f} MB {counts[0]} windows")

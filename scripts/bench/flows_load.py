@@ -1,4 +1,4 @@
-"""Fill an index with generated Zeek flows, for flows.py."""
+"""Fill an index with generated Zeek or Packetbeat flows, for flows.py."""
 
 import argparse
 import random
@@ -11,15 +11,16 @@ from opensearchpy import OpenSearch
 BATCH = 10_000
 SERVICES = [("tcp", 443)] * 11 + [("udp", 53)] * 5 + [("tcp", 80)] * 2 + [("udp", 123), ("tcp", 25)]
 TYPES = {
-    "date": ["@timestamp"],
+    "date": ["@timestamp", "event.start"],
     "ip": ["source.ip", "destination.ip"],
     "long": [f"{side}.{what}" for side in ("source", "destination", "network") for what in ("bytes", "packets")]
     + ["source.port", "destination.port"],
-    "keyword": ["agent.id", "event.dataset", "host.name", "network.transport"],
+    "keyword": ["agent.id", "event.dataset", "flow.id", "host.name", "network.transport"],
+    "boolean": ["flow.final"],
 }
 
 
-def flows(count: int, hosts: int, hours: float) -> Iterator[dict[str, object]]:
+def flows(count: int, hosts: int, hours: float, packetbeat: bool) -> Iterator[dict[str, object]]:
     """Yield flows that end at the last UTC midnight. Each host has 200 peers."""
     rng = random.Random(1)
     span = hours * 3_600_000
@@ -29,8 +30,10 @@ def flows(count: int, hosts: int, hours: float) -> Iterator[dict[str, object]]:
         transport, port = rng.choice(SERVICES)
         peer = (host * 37 + int(200 * rng.random() ** 2)) % 20_000
         sent, received = rng.randrange(60, 3_000), rng.randrange(60, 60_000)
+        at = int(start + span * i / count)
+        report = {"event": {"dataset": "flow", "start": at - rng.randrange(30_000)}, "flow": {"id": f"{i:040x}", "final": True}}
         yield {
-            "@timestamp": int(start + span * i / count),
+            "@timestamp": at,
             "agent": {"id": "5f0c2a4e-7d1b-4c39-9a55-0b6e8f3d2c71"},
             "event": {"dataset": "zeek.connection"},
             "host": {"name": "sensor"},
@@ -47,7 +50,7 @@ def flows(count: int, hosts: int, hours: float) -> Iterator[dict[str, object]]:
                 "packets": received // 1_400 + 1,
             },
             "network": {"transport": transport, "bytes": sent + received, "packets": sent // 500 + received // 1_400 + 2},
-        }
+        } | (report if packetbeat else {})
 
 
 def main() -> None:
@@ -57,6 +60,7 @@ def main() -> None:
     parser.add_argument("--flows", type=int, default=1_000_000)
     parser.add_argument("--hosts", type=int, default=1_000)
     parser.add_argument("--hours", type=float, default=2)
+    parser.add_argument("--packetbeat", action="store_true")
     args = parser.parse_args()
 
     client = OpenSearch(args.url, timeout=600)
@@ -64,7 +68,7 @@ def main() -> None:
     settings = {"number_of_replicas": 0, "refresh_interval": -1}
     client.indices.create(index=args.index, body={"settings": settings, "mappings": {"properties": properties}})
     lines: list[bytes] = []
-    for number, flow in enumerate(flows(args.flows, args.hosts, args.hours), 1):
+    for number, flow in enumerate(flows(args.flows, args.hosts, args.hours, args.packetbeat), 1):
         lines += [b'{"index":{}}', orjson.dumps(flow)]
         if number % BATCH == 0 or number == args.flows:
             if client.bulk(index=args.index, body=b"\n".join(lines).decode() + "\n", filter_path="errors")["errors"]:
