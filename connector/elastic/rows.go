@@ -63,11 +63,11 @@ for (int i = 0; i < fields.length; i++) {
       filled |= 1L << i;
       if (i < dates) { text.append((long) value.toInstant().toEpochMilli()) }
       else if (value instanceof Long) { text.append((long) value) }
-      else if (((Object) value).equals(last[i])) { text.append('~') }
+      else if (((Object) value).equals(last[i])) { text.append((char) '~') }
       else { last[i] = value; text.append(last[i].toString().replace('|', ' ').replace('~', ' ')) }
     }
   }
-  text.append('|')
+  text.append((char) '|')
 }`
 
 func (c Columns) params() Object {
@@ -101,11 +101,18 @@ func (c *Client) Rows(ctx context.Context, indices []string, query Object, colum
 	if page.Total > MaxRows {
 		return ErrTooManyRows
 	}
-	text, err := shardTexts(page.Aggregations)
-	if cells := bytes.Count(text, []byte("|")); err != nil || cells != page.Total*len(names) || !bytes.HasSuffix(text, []byte("|")) {
+	texts, err := shardTexts(page.Aggregations)
+	cells, whole := 0, err == nil
+	for _, text := range texts {
+		count := bytes.Count(text, []byte("|"))
+		cells, whole = cells+count, whole && count%len(names) == 0 && (len(text) == 0 || text[len(text)-1] == '|')
+	}
+	if !whole || cells != page.Total*len(names) {
 		return fmt.Errorf("%w: it gave %d cells for %d rows of %d", ErrPartial, cells, page.Total, len(names))
 	}
-	unpack(text, len(names), take)
+	for _, text := range texts {
+		unpack(text, len(names), take)
+	}
 	return nil
 }
 
@@ -125,22 +132,22 @@ func unpack(text []byte, width int, take func(cells [][]byte)) {
 	}
 }
 
-// shardTexts joins the texts in {"rows": {"value": [...]}}.
-func shardTexts(aggregations []byte) ([]byte, error) {
-	text := make([]byte, 0, len(aggregations))
+// shardTexts returns the texts in {"rows": {"value": [...]}}.
+func shardTexts(aggregations []byte) (texts [][]byte, err error) {
 	var walk func(*jx.Decoder) error
-	walk = func(d *jx.Decoder) (err error) {
+	walk = func(d *jx.Decoder) error {
 		switch d.Next() {
 		case jx.Object:
 			return d.ObjBytes(func(d *jx.Decoder, _ []byte) error { return walk(d) })
 		case jx.Array:
 			return d.Arr(walk)
 		case jx.String:
-			text, err = d.StrAppend(text)
+			text, err := d.StrBytes()
+			texts = append(texts, text)
 			return err
 		}
 		return d.Skip()
 	}
-	err := walk(jx.DecodeBytes(aggregations))
-	return text, err
+	err = walk(jx.DecodeBytes(aggregations))
+	return texts, err
 }

@@ -120,7 +120,7 @@ func (a *Aggregator) ledger(host netip.Addr, start time.Time) *ledger {
 	key := hostWindow{host, start.Unix()}
 	l := a.ledgers[key]
 	if l == nil {
-		l = &ledger{conversations: map[conversation]counters{}}
+		l = newLedger()
 		a.ledgers[key] = l
 	}
 	return l

@@ -1,9 +1,8 @@
 package traffic
 
 import (
-	"bytes"
 	"cmp"
-	"maps"
+	"encoding/binary"
 	"math/bits"
 	"net/netip"
 	"slices"
@@ -50,23 +49,35 @@ var anyone [16]byte
 // ledger adds up one host's window. Past maxConversations it tells apart only the peers whose hash
 // ends in `thinning` zero bits, which gives the same result in any order; totals stay exact.
 type ledger struct {
-	conversations map[conversation]counters
-	named         int
-	thinning      int
+	entries  []entry
+	places   map[conversation]int32
+	named    int
+	thinning int
 }
 
+type entry struct {
+	conversation
+	counters
+}
+
+func newLedger() *ledger { return &ledger{places: map[conversation]int32{}} }
+
 func (l *ledger) add(c conversation, counts counters) {
+	for l.enter(c, counts); l.named > maxConversations && l.thinning < 64; {
+		l.thin()
+	}
+}
+
+func (l *ledger) enter(c conversation, counts counters) {
 	if l.thinning > 0 && !l.keeps(c) {
 		c = c.anonymous()
 	}
-	sum, known := l.conversations[c]
-	sum.add(counts)
-	l.conversations[c] = sum
-	if !known && c.peer != anyone {
-		for l.named++; l.named > maxConversations && l.thinning < 64; {
-			l.thin()
-		}
+	if place, known := l.places[c]; known {
+		l.entries[place].add(counts)
+		return
 	}
+	l.places[c], l.entries = int32(len(l.entries)), append(l.entries, entry{c, counts})
+	l.named += rank(c.peer != anyone)
 }
 
 func (l *ledger) keeps(c conversation) bool {
@@ -75,10 +86,12 @@ func (l *ledger) keeps(c conversation) bool {
 
 func (l *ledger) thin() {
 	l.thinning++
-	all := l.conversations
-	l.conversations, l.named = make(map[conversation]counters, maxConversations/2), 0
-	for c, counts := range all {
-		l.add(c, counts)
+	all := l.entries
+	// Entries are added back over themselves, never ahead of the one being read.
+	l.entries, l.named = all[:0], 0
+	clear(l.places)
+	for _, e := range all {
+		l.enter(e.conversation, e.counters)
 	}
 }
 
@@ -92,8 +105,14 @@ func (c conversation) anonymous() conversation {
 	return c
 }
 
-func compareConversations(a, b conversation) int {
-	return cmp.Or(bytes.Compare(a.peer[:], b.peer[:]), cmp.Compare(a.port, b.port), cmp.Compare(rank(a.inbound), rank(b.inbound)))
+// compareEntries ignores the sensor. It is on the hot path, so it stops at the first difference.
+func compareEntries(a, b entry) int {
+	for _, at := range [2]int{0, 8} {
+		if x, y := binary.BigEndian.Uint64(a.peer[at:]), binary.BigEndian.Uint64(b.peer[at:]); x != y {
+			return cmp.Compare(x, y)
+		}
+	}
+	return 2*cmp.Compare(a.port, b.port) + rank(a.inbound) - rank(b.inbound)
 }
 
 func rank(b bool) int {
@@ -103,17 +122,17 @@ func rank(b bool) int {
 	return 0
 }
 
-// reconciled yields each conversation once, in order, whatever number of sensors saw it.
+// reconciled yields each conversation once, in order, whatever number of sensors saw it. Nothing
+// may be added afterwards.
 func (l *ledger) reconciled(yield func(conversation, counters) bool) {
-	all := slices.AppendSeq(make([]conversation, 0, len(l.conversations)), maps.Keys(l.conversations))
-	slices.SortFunc(all, compareConversations)
+	slices.SortFunc(l.entries, compareEntries)
 	var counts counters
-	for i, c := range all {
-		counts.reconcile(l.conversations[c])
-		if i+1 < len(all) && compareConversations(c, all[i+1]) == 0 {
+	for i, e := range l.entries {
+		counts.reconcile(e.counters)
+		if i+1 < len(l.entries) && compareEntries(e, l.entries[i+1]) == 0 {
 			continue
 		}
-		if !yield(c, counts) {
+		if !yield(e.conversation, counts) {
 			return
 		}
 		counts = counters{}
