@@ -14,13 +14,23 @@ type Estate struct {
 	KeepDomains bool
 }
 
+var privateNetworks = []netip.Prefix{
+	netip.MustParsePrefix("10.0.0.0/8"), netip.MustParsePrefix("172.16.0.0/12"),
+	netip.MustParsePrefix("192.168.0.0/16"), netip.MustParsePrefix("fc00::/7"),
+}
+
+// Ranges returns the networks, or the private ranges if there are none.
+func (e Estate) Ranges() []netip.Prefix {
+	if len(e.Networks) == 0 {
+		return privateNetworks
+	}
+	return e.Networks
+}
+
 // Contains reports whether a host of the estate could have the address.
 func (e Estate) Contains(address netip.Addr) bool {
-	if len(e.Networks) == 0 {
-		return address.IsPrivate()
-	}
-	return address.IsGlobalUnicast() &&
-		slices.ContainsFunc(e.Networks, func(network netip.Prefix) bool { return network.Contains(address) })
+	return slices.ContainsFunc(e.Ranges(), func(network netip.Prefix) bool { return network.Contains(address) }) &&
+		address.IsGlobalUnicast()
 }
 
 // HostName normalises an endpoint's name. Beats differ in letter case, and in whether they add the domain.

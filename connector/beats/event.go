@@ -48,13 +48,16 @@ func (d *document) event() scoring.Event {
 	return event
 }
 
+// eventCode drops the decimal point that a data frame's export adds to whole numbers.
+func (d *document) eventCode() string { return strings.TrimSuffix(d.lower(code), ".0") }
+
 func (d *document) isSysmon() bool {
 	return strings.Contains(d.lower(provider, module, dataset), "sysmon") ||
 		strings.Contains(d.lower(action), "(rule: ")
 }
 
 func (d *document) kind() scoring.Kind {
-	id := d.lower(code)
+	id := d.eventCode()
 	switch {
 	case id == "":
 	case id == "12" && d.isSysmon() && strings.HasPrefix(d.lower(registryAction), "delete"):
@@ -119,7 +122,7 @@ func (d *document) subject(kind scoring.Kind) string {
 	case scoring.Service:
 		return d.lower(serviceImage, serviceName)
 	case scoring.Audit:
-		return d.lower(code)
+		return d.eventCode()
 	case scoring.Network:
 		if !d.inbound() {
 			return d.lower(question, destinationIP)

@@ -20,7 +20,7 @@ func (d *document) files() []scoring.SeenFile {
 		hashes := distinctHashes(slices.Concat(process.Hashes, file.Hashes, d.sysmonHashes()))
 		process.Hashes, file.Hashes = hashes, nil
 		if d.has(filePath) {
-			process.Hashes, file.Hashes, file.Ran = nil, hashes, d.is(code, "6", "7")
+			process.Hashes, file.Hashes, file.Ran = nil, hashes, d.kind() == scoring.LibraryLoad
 		}
 	}
 	var files []scoring.SeenFile

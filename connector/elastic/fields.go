@@ -13,6 +13,8 @@ type Field struct {
 	// DocValues is set when every index that maps the field has them, and all or none as a date.
 	DocValues bool
 	Date      bool
+	// IP is set when every index that maps the field has it as an address.
+	IP bool
 }
 
 // Fields returns those fields that match the names, which may have wildcards, and that some index maps.
@@ -37,7 +39,7 @@ func (c *Client) Fields(ctx context.Context, indices, names []string) (map[strin
 				dates++
 			}
 		}
-		fields[name] = Field{DocValues: docValues && (dates == 0 || dates == len(types)), Date: dates > 0}
+		fields[name] = Field{DocValues: docValues && (dates == 0 || dates == len(types)), Date: dates > 0, IP: len(types) == 1 && types["ip"].Aggregatable}
 	}
 	return fields, nil
 }

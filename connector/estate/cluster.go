@@ -1,6 +1,7 @@
 package estate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"malrisk/connector/beats"
 	"malrisk/connector/elastic"
@@ -46,7 +48,8 @@ type cluster struct {
 	client  *elastic.Client
 	indices []string
 	fields  map[string]elastic.Field
-	workers int
+	// requests bounds how many pieces are being read at a time.
+	requests *semaphore.Weighted
 	// scriptless is set once the engine has refused a script.
 	scriptless atomic.Bool
 
@@ -56,7 +59,8 @@ type cluster struct {
 
 // openCluster returns nil when there is no index of events.
 func (j *Jobs) openCluster(ctx context.Context) (*cluster, error) {
-	c := &cluster{client: j.Store.Client, indices: j.Settings.Events.Indices, workers: j.Settings.Elasticsearch.Concurrency}
+	c := &cluster{client: j.Store.Client, indices: j.Settings.Events.Indices}
+	c.requests = semaphore.NewWeighted(int64(j.Settings.Elasticsearch.Concurrency))
 	var names []string
 	for _, name := range slices.Concat(beats.TrafficFields, beats.DomainFields, beats.LoadFields, beats.MachineFields) {
 		names = append(names, name+"*") // for the .keyword of a dynamic mapping
@@ -101,9 +105,14 @@ const pieceSize = 25_000
 
 func (c *cluster) inPieces(ctx context.Context, whole span, read func(context.Context, span) error) error {
 	readers, ctx := errgroup.WithContext(ctx)
-	readers.SetLimit(c.workers)
 	for _, piece := range whole.cut(1 + whole.count/pieceSize) {
-		readers.Go(func() error { return read(ctx, piece) })
+		if err := c.requests.Acquire(ctx, 1); err != nil {
+			return cmp.Or(readers.Wait(), err)
+		}
+		readers.Go(func() error {
+			defer c.requests.Release(1)
+			return read(ctx, piece)
+		})
 	}
 	return readers.Wait()
 }
@@ -153,12 +162,13 @@ func parse(parser *beats.Parser, text []byte, use func(*scoring.Observation)) {
 func (c *cluster) readFlows(ctx context.Context, whole span, query elastic.Object, use func(*scoring.Flow)) error {
 	columns, complete := c.columns(beats.TrafficFields)
 	columns.Unless = beats.Spares
+	var turn sync.Mutex
 	return c.inPieces(ctx, whole, func(ctx context.Context, piece span) error {
 		// Handing flows over in batches keeps the readers from queueing for their turn.
 		batch := make([]scoring.Flow, 0, 256)
 		flush := func() {
-			c.turn.Lock()
-			defer c.turn.Unlock()
+			turn.Lock()
+			defer turn.Unlock()
 			for i := range batch {
 				use(&batch[i])
 			}

@@ -22,6 +22,7 @@ import (
 	"malrisk/connector/enginetest"
 	"malrisk/connector/estate"
 	"malrisk/scoring"
+	"malrisk/scoring/traffic"
 )
 
 type object = map[string]any
@@ -47,6 +48,10 @@ func must[T any](value T, err error) T {
 
 func newSite(t *testing.T) *site {
 	t.Parallel()
+	return newSiteAlone(t)
+}
+
+func newSiteAlone(t *testing.T) *site {
 	s := &site{Engine: enginetest.New(t), t: t}
 	s.reports, s.events = s.SourceIndex("all", 1), s.Name+"-beats-1"
 	fields := object{}
@@ -185,6 +190,25 @@ func TestFilesAndClusterGiveTheSameWindows(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.expectSameWindowsAsFiles("backfill")
+}
+
+func TestCrowdedWindowIsReadInShares(t *testing.T) {
+	s := newSiteAlone(t)
+	estate.SetInHand(t, 20)
+	at := time.Now().Add(-time.Hour).Truncate(traffic.Length)
+	var flows []any
+	for i := range 60 {
+		from := []string{fmt.Sprint("10.0.0.", i+1), fmt.Sprintf("fd00::%x", i+1), "198.51.100.1"}[i%3]
+		to := []string{"10.0.0.1", "192.0.2.1", "fd00::2", "10.0.0.58"}[i%4]
+		flows = append(flows, object{"@timestamp": at, "source.ip": from, "destination.ip": to, "destination.port": 443, "network.bytes": 100 + i})
+	}
+	s.send(append(flows, object{"@timestamp": at, "winlog.event_data": object{"SourceIp": "10.0.0.31", "DestinationIp": "192.0.2.9"}})...)
+	s.run()
+	s.expectSameWindowsAsFiles("in shares")
+	reads := slices.DeleteFunc(s.Proxy.Requests(), func(r enginetest.Request) bool { return !bytes.Contains(r.Body, []byte("scripted_metric")) })
+	if len(reads) < 3 {
+		t.Errorf("the window was read in %d requests", len(reads))
+	}
 }
 
 // hosts lists the results that have evidence, as "name level kind".

@@ -82,6 +82,9 @@ func (j *Jobs) openLedger(ctx context.Context, c *cluster, name string, horizon 
 // chunkSize bounds how many documents are in hand at a time, unless one window has more.
 const chunkSize = 100_000
 
+// inHand bounds the flows being added up at a time. Tests lower it.
+var inHand = 3 * chunkSize
+
 // chunks groups the stale windows into spans that hold no other window with documents, and that
 // stay within one day, and so within one period.
 func (l *ledger) chunks() (chunks []span) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"malrisk/connector/beats"
 	"malrisk/connector/document"
@@ -50,26 +51,58 @@ func (j *Jobs) Traffic(ctx context.Context, tally *job.Tally) error {
 	return cmp.Or(err, j.Store.Refresh(ctx, "traffic"), run.ledger.save(ctx))
 }
 
-// chunkByChunk reads the next chunk while it writes this one, unless they are very large.
+// chunkByChunk reads several shares at once, as far as they fit in hand, and judges them in order.
 func (r *trafficRun) chunkByChunk(ctx context.Context, c *cluster) error {
-	writer, ctx := errgroup.WithContext(ctx)
-	writer.SetLimit(1)
+	room := semaphore.NewWeighted(int64(inHand))
+	workers, ctx := errgroup.WithContext(ctx)
+	turn := make(chan struct{})
+	close(turn)
 	for _, chunk := range r.ledger.chunks() {
-		if chunk.count > 4*chunkSize {
-			writer.Go(func() error { return nil })
-		}
-		aggregator, err := r.aggregate(ctx, c, chunk)
+		shares, err := c.sharesOf(ctx, chunk, r.Settings.Estate.Scope().Ranges())
 		if err != nil {
-			return cmp.Or(writer.Wait(), err)
+			return cmp.Or(workers.Wait(), err)
 		}
-		writer.Go(func() error { return cmp.Or(ctx.Err(), r.judge(ctx, chunk, aggregator)) })
+		for _, part := range shares {
+			weight := int64(min(max(part.count, chunkSize), inHand))
+			if err := room.Acquire(ctx, weight); err != nil {
+				return cmp.Or(workers.Wait(), err)
+			}
+			own, next := turn, make(chan struct{})
+			turn = next
+			workers.Go(func() error {
+				err := r.take(ctx, c, part, own)
+				if err == nil && part.isLast() {
+					err = r.ledger.done(ctx, chunk, r.tally)
+				}
+				if err == nil {
+					close(next)
+					room.Release(weight)
+				}
+				return err
+			})
+		}
 	}
-	return writer.Wait()
+	return workers.Wait()
 }
 
-func (r *trafficRun) aggregate(ctx context.Context, c *cluster, chunk span) (*traffic.Aggregator, error) {
+// take reads a share, and judges it when its turn has come.
+func (r *trafficRun) take(ctx context.Context, c *cluster, part share, turn <-chan struct{}) error {
+	aggregator, err := r.aggregate(ctx, c, part)
+	if err != nil {
+		return err
+	}
+	select {
+	case <-turn:
+		return r.judge(ctx, part.span, aggregator)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (r *trafficRun) aggregate(ctx context.Context, c *cluster, chunk share) (*traffic.Aggregator, error) {
 	aggregator := newAggregator(r.Settings, chunk.from)
-	if err := c.readFlows(ctx, chunk, flowQuery, aggregator.Add); err != nil {
+	aggregator.Only = chunk.has
+	if err := c.readFlows(ctx, chunk.span, chunk.flows, aggregator.Add); err != nil {
 		return nil, err
 	}
 	// Running totals need the report before the chunk. It is nearly always in the last minute.
@@ -115,11 +148,9 @@ func (r *trafficRun) judge(ctx context.Context, chunk span, aggregator *traffic.
 	}
 	flush(batch)
 	err := writers.Wait()
-	if r.tally.Written += int(written.Load()); err != nil {
-		return err
-	}
+	r.tally.Written += int(written.Load())
 	r.tally.Saw(chunk.to.Add(-traffic.Length))
-	return r.ledger.done(ctx, chunk, r.tally)
+	return err
 }
 
 // write compares with what is stored only if some of the windows have been read before.

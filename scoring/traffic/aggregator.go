@@ -15,6 +15,8 @@ import (
 type Aggregator struct {
 	// Bytes is the total of the flows added so far, hosts' or not. It is complete after Windows.
 	Bytes int64
+	// Only, when set, says which hosts get windows.
+	Only func(netip.Addr) bool
 
 	options Options
 	from    time.Time
@@ -103,10 +105,10 @@ func (a *Aggregator) count(l link, at time.Time, t totals, opened time.Time) {
 		counts.connections, counts.slots = 1, 1<<min(max(0, int(opened.Sub(start)/slotLength)), slotCount-1)
 	}
 	fromInside := a.options.Estate.Contains(l.client)
-	if fromInside {
+	if fromInside && a.wants(l.client) {
 		a.ledger(l.client, start).add(conversation{l.server.As16(), l.port, l.sensor, false}, counts)
 	}
-	if l.server != l.client && a.options.Estate.Contains(l.server) {
+	if l.server != l.client && a.options.Estate.Contains(l.server) && a.wants(l.server) {
 		c := conversation{l.client.As16(), l.port, l.sensor, true}
 		if !fromInside {
 			c = c.anonymous()
@@ -115,6 +117,8 @@ func (a *Aggregator) count(l link, at time.Time, t totals, opened time.Time) {
 		a.ledger(l.server, start).add(c, counts)
 	}
 }
+
+func (a *Aggregator) wants(host netip.Addr) bool { return a.Only == nil || a.Only(host) }
 
 func (a *Aggregator) ledger(host netip.Addr, start time.Time) *ledger {
 	key := hostWindow{host, start.Unix()}
