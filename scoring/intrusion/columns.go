@@ -3,6 +3,8 @@ package intrusion
 import (
 	"math"
 	"slices"
+
+	"malrisk/scoring"
 )
 
 // The columns that a source may lack.
@@ -29,9 +31,11 @@ var flowColumns = []column{
 	{"packets_received", "", func(f *Flow) float32 { return float32(f.Destination.Packets) }},
 	{"bytes_sent", "", func(f *Flow) float32 { return float32(f.Source.Bytes) }},
 	{"bytes_received", "", func(f *Flow) float32 { return float32(f.Destination.Bytes) }},
-	{"packet_size_sent", "", func(f *Flow) float32 { return float32(f.Source.Bytes) / float32(max(1, f.Source.Packets)) }},
-	{"packet_size_received", "", func(f *Flow) float32 { return float32(f.Destination.Bytes) / float32(max(1, f.Destination.Packets)) }},
+	{"packet_size_sent", "", func(f *Flow) float32 { return packetSize(f.Source) }},
+	{"packet_size_received", "", func(f *Flow) float32 { return packetSize(f.Destination) }},
 }
+
+func packetSize(e scoring.Endpoint) float32 { return float32(e.Bytes) / float32(max(1, e.Packets)) }
 
 func oneHot(transport string) column {
 	return column{transport, Transport, func(f *Flow) float32 {

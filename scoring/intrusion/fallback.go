@@ -35,10 +35,12 @@ func kindOf(f *Flow) int {
 	return (1+slices.Index(transports[:], f.Transport))*replies + int(max(0, min(f.Destination.Packets, replies-1)))
 }
 
-// shapeOf numbers a flow's kind, port and, by powers of four, how many packets it sent.
+// shapeOf numbers a flow's kind and port, how many packets it sent (by powers of four), and their
+// size (by half powers of two).
 func shapeOf(f *Flow) uint32 {
-	size := (1 + bits.Len64(uint64(f.Source.Packets))) / 2
-	return uint32(kindOf(f))<<24 | uint32(size)<<16 | uint32(f.Destination.Port)
+	packets := (1 + bits.Len64(uint64(f.Source.Packets))) / 2
+	size := min(2*compress(packetSize(f.Source)), 63)
+	return uint32(kindOf(f))<<28 | uint32(packets)<<22 | uint32(size)<<16 | uint32(f.Destination.Port)
 }
 
 // newFallback weighs a conversation by the root of its number of flows: a flood is not a thousand
