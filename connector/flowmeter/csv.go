@@ -14,6 +14,7 @@ import (
 
 	"malrisk/scoring"
 	"malrisk/scoring/intrusion"
+	"malrisk/scoring/ml/parallel"
 )
 
 const (
@@ -23,12 +24,17 @@ const (
 	maxTitleLines = 20
 )
 
+// blockSize is how many lines are parsed at once, on all cores; fewer if they make blockBytes.
+const blockSize, blockBytes = 2048, 4 << 20
+
 // A sheet is a file that is being read.
 type sheet struct {
-	row
-	set       *intrusion.Set
-	separator string
-	scratch   []string
+	*header
+	set *intrusion.Set
+
+	// The first of the block's rows, as many as are waiting, have a line but are not parsed yet.
+	block          []row
+	waiting, bytes int
 
 	rows, bad int
 	firstBad  error
@@ -40,13 +46,14 @@ func readCSV(text io.Reader, set *intrusion.Set) error {
 	lines.Buffer(nil, maxLine)
 	for lines.Scan() {
 		if number++; s.header != nil {
-			s.add(number, lines.Text())
+			s.queue(number, lines.Text())
 		} else if number > maxTitleLines {
 			break
 		} else if err := s.findHeader(lines.Text()); err != nil {
 			return fmt.Errorf("line %d: %w", number, err)
 		}
 	}
+	s.flush()
 	s.keepOrderIfUndated()
 	switch {
 	case lines.Err() != nil:
@@ -63,12 +70,12 @@ func (s *sheet) findHeader(line string) (err error) {
 	if strings.Contains(line, "\r") {
 		return errors.New("the lines end in a bare carriage return: save the file with Unix or Windows line ends")
 	}
-	for _, s.separator = range []string{",", ";", "\t", "|"} {
-		if cells := slices.Clone(s.split(line)); isHeader(cells) {
+	for _, separator := range []string{",", ";", "\t", "|"} {
+		if cells := split(line, separator, nil); isHeader(cells) {
 			for blank(cells[len(cells)-1:]) {
 				cells = cells[:len(cells)-1]
 			}
-			if s.header, err = newHeader(cells); err == nil {
+			if s.header, err = newHeader(cells, separator); err == nil {
 				s.describeSet()
 			}
 			return err
@@ -78,7 +85,7 @@ func (s *sheet) findHeader(line string) (err error) {
 }
 
 func (s *sheet) describeSet() {
-	s.set.Measures, s.decimalComma = s.names, s.separator == ";"
+	s.set.Measures = s.names
 	if s.source.port == absent {
 		s.set.Lacks = append(s.set.Lacks, intrusion.SourcePort)
 	}
@@ -87,38 +94,59 @@ func (s *sheet) describeSet() {
 	}
 }
 
-// split takes each line alone, so that a stray quote can't swallow the rows after it.
-func (s *sheet) split(line string) []string {
-	if !strings.Contains(line, `"`) {
-		s.scratch = slices.AppendSeq(s.scratch[:0], strings.SplitSeq(line, s.separator))
-		return s.scratch
+func (s *sheet) queue(number int, line string) {
+	if s.waiting == len(s.block) {
+		s.block = append(s.block, row{header: s.header})
 	}
-	reader := csv.NewReader(strings.NewReader(line))
-	reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = rune(s.separator[0]), true, s.separator != "\t"
-	cells, _ := reader.Read() // with lazy quotes, only an empty line fails
-	return cells
+	s.block[s.waiting].lineNumber, s.block[s.waiting].line = number, line
+	if s.waiting, s.bytes = s.waiting+1, s.bytes+len(line); s.waiting == blockSize || s.bytes >= blockBytes {
+		s.flush()
+	}
 }
 
-func (s *sheet) add(number int, line string) {
-	cells := s.split(line)
-	if blank(cells) {
+func (s *sheet) flush() {
+	const taskSize = 64
+	tasks := slices.Collect(slices.Chunk(s.block[:s.waiting], taskSize))
+	parallel.For(len(tasks), func(t int) {
+		var cells []string
+		for i := range tasks[t] {
+			r := &tasks[t][i]
+			cells = split(r.line, s.separator, cells)
+			r.parse(cells)
+		}
+	})
+	for i := range s.waiting {
+		if r := &s.block[i]; !r.ignored {
+			s.add(r)
+		}
+		s.block[i].line = ""
+	}
+	s.waiting, s.bytes = 0, 0
+}
+
+func (s *sheet) add(r *row) {
+	if s.rows++; r.err != nil {
+		s.bad, s.firstBad = s.bad+1, cmp.Or(s.firstBad, fmt.Errorf("line %d: %w", r.lineNumber, r.err))
 		return
 	}
-	err := s.parse(cells)
-	if err != nil && len(cells) > s.cells[0] && cells[s.cells[0]] == s.headings[s.cells[0]] {
-		return // files that were joined repeat their headings
+	if r.flow.ID == "" {
+		r.flow.ID = strconv.Itoa(s.rows)
 	}
-	if s.rows++; err != nil {
-		s.bad, s.firstBad = s.bad+1, cmp.Or(s.firstBad, fmt.Errorf("line %d: %w", number, err))
-		return
+	if r.flow.Time.IsZero() && !s.undated {
+		s.undated, s.set.UnreadTime = true, scoring.Shorten(r.stamp, 40)
 	}
-	if s.flow.ID == "" {
-		s.flow.ID = strconv.Itoa(s.rows)
+	s.set.Add(&r.flow, r.measured...)
+}
+
+// split takes each line alone, so that a stray quote can't swallow the rows after it. It may reuse cells.
+func split(line, separator string, cells []string) []string {
+	if !strings.Contains(line, `"`) {
+		return slices.AppendSeq(cells[:0], strings.SplitSeq(line, separator))
 	}
-	if s.flow.Time.IsZero() && !s.undated {
-		s.undated, s.set.UnreadTime = true, scoring.Shorten(s.text(s.time), 40)
-	}
-	s.set.Add(&s.flow, s.measured...)
+	reader := csv.NewReader(strings.NewReader(line))
+	reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = rune(separator[0]), true, separator != "\t"
+	cells, _ = reader.Read() // with lazy quotes, only an empty line fails
+	return cells
 }
 
 // keepOrderIfUndated drops all times if one is missing, which leaves the flows in the file's order.

@@ -57,7 +57,8 @@ const absent = -1
 
 // A header says where a file's columns are.
 type header struct {
-	headings []string
+	headings  []string
+	separator string
 	// names are the measures that the file has, and cells their places in a row.
 	names []string
 	cells []int
@@ -77,8 +78,8 @@ func isHeader(cells []string) bool {
 	return slices.ContainsFunc(cells, func(cell string) bool { return key(cell) == "duration flow" })
 }
 
-func newHeader(headings []string) (*header, error) {
-	h, places := &header{headings: headings}, map[string]int{}
+func newHeader(headings []string, separator string) (*header, error) {
+	h, places := &header{headings: headings, separator: separator}, map[string]int{}
 	for place, heading := range slices.Backward(headings) {
 		places[key(heading)] = place
 	}

@@ -30,9 +30,12 @@ func ReadFile(path string) (*intrusion.Set, error) {
 func Read(text io.Reader, set *intrusion.Set) (err error) {
 	const sniffed = 64 << 10
 	buffered := bufio.NewReaderSize(text, sniffed)
-	if start, _ := buffered.Peek(sniffed); bytes.HasPrefix(bytes.TrimSpace(start), []byte("{")) || beats.Recognise(start) {
+	switch start, end := buffered.Peek(sniffed); {
+	case len(start) == 0 && errors.Is(end, io.EOF):
+		return errors.New("the file is empty")
+	case bytes.HasPrefix(bytes.TrimSpace(start), []byte("{")) || beats.Recognise(start):
 		err = readECS(buffered, set)
-	} else {
+	default:
 		err = readCSV(buffered, set)
 	}
 	if err == nil && len(set.Flows) == 0 {

@@ -71,7 +71,7 @@ func TestBadInputCostsOnlyItself(t *testing.T) {
 		text, says string
 		flows      int
 	}{
-		{"", "Flow Duration", 0},
+		{"", "is empty", 0},
 		{"a,b\n1,2\n", "Flow Duration", 0},
 		{headings, "no flows", 0},
 		{"Flow Duration,Label\n1,BENIGN\n", "no column for total fwd packets", 0},

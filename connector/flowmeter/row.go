@@ -22,33 +22,42 @@ var (
 	timeLayouts = []string{time.DateTime, time.RFC3339, "2006-01-02T15:04:05", "2006/01/02 15:04:05", "02.01.2006 15:04:05", "02/01/2006 03:04:05 PM"}
 )
 
-// A row turns one line's cells after another into a flow and its measures.
+// A row is a line, and the flow and measures that parse makes of it.
 type row struct {
 	*header
-	decimalComma bool
+	lineNumber int
+	line       string
+	texts      []string
 
-	texts    []string
+	// ignored is set for an empty row, and for the headings that joined files repeat.
+	ignored  bool
 	err      error
 	flow     scoring.Flow
+	stamp    string
 	measured []float32
 }
 
-func (r *row) parse(cells []string) error {
+func (r *row) parse(cells []string) {
+	first := r.cells[0]
+	if r.ignored = blank(cells) || len(cells) > first && cells[first] == r.headings[first]; r.ignored {
+		return
+	}
 	if len(cells) < len(r.headings) || !blank(cells[len(r.headings):]) {
-		return fmt.Errorf("%d cells under %d headings", len(cells), len(r.headings))
+		r.err = fmt.Errorf("%d cells under %d headings", len(cells), len(r.headings))
+		return
 	}
 	r.texts, r.err, r.measured = cells, nil, r.measured[:0]
+	r.stamp = r.text(r.time)
 	for _, cell := range r.cells {
 		r.measured = append(r.measured, float32(r.number(cell)))
 	}
 	r.flow = scoring.Flow{
-		ID: strings.Clone(r.text(r.id)), Time: parseTime(r.text(r.time)), Duration: time.Duration(r.count(r.duration)) * time.Microsecond,
+		ID: strings.Clone(r.text(r.id)), Time: parseTime(r.stamp), Duration: time.Duration(r.count(r.duration)) * time.Microsecond,
 		Source: r.endpoint(r.source), Destination: r.endpoint(r.destination), Transport: transports[r.small(r.protocol)],
 	}
 	if label := r.text(r.label); !slices.Contains(placeholders, label) {
 		r.flow.Class = label
 	}
-	return r.err
 }
 
 func blank(cells []string) bool {
@@ -74,7 +83,7 @@ func (r *row) number(cell int) float64 {
 		return 0
 	case text == "":
 		return math.NaN()
-	case r.decimalComma:
+	case r.separator == ";": // a spreadsheet does this where the comma marks decimals
 		text = strings.Replace(text, ",", ".", 1)
 	}
 	value, err := strconv.ParseFloat(text, 64)

@@ -117,7 +117,7 @@ func (m *Model) Predict(set *Set) ([]Verdict, error) {
 		return nil, err
 	}
 	verdicts := make([]Verdict, len(set.Flows))
-	for row, probability := range m.predict(newTable(m.Layout, set)) {
+	for row, probability := range m.predict(newTable(m.Layout, set).filled()) {
 		verdicts[row] = newVerdict(probability)
 	}
 	return verdicts, nil

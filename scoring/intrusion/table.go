@@ -13,6 +13,7 @@ type table struct {
 	flows   []*Flow
 	values  nn.Matrix
 	streams [][]int
+	read    func(row int, values []float32)
 }
 
 // chunkSize is how many rows make a task worth handing to a core.
@@ -26,49 +27,53 @@ func eachRow(rows int, use func(row int)) {
 	})
 }
 
-// newTable takes sets that have the layout's columns.
+// newTable takes sets that have the layout's columns. It has no values until it is filled, so that
+// a sample of it costs no more than its own rows.
 func newTable(layout Layout, sets ...*Set) *table {
-	t, rows := &table{Layout: layout}, 0
+	t := &table{Layout: layout}
+	var firsts []int
+	var readers [][]func(int) float32
 	for _, set := range sets {
-		rows += len(set.Flows)
-	}
-	t.values = nn.NewMatrix(rows, len(layout.Columns))
-	for _, set := range sets {
+		firsts, readers = append(firsts, len(t.flows)), append(readers, parallel.Map(t.Columns, set.reader))
 		t.append(set)
+	}
+	t.read = func(row int, values []float32) {
+		after, _ := slices.BinarySearch(firsts, row+1)
+		for c, read := range readers[after-1] {
+			values[c] = read(row - firsts[after-1])
+		}
 	}
 	return t
 }
 
 func (t *table) append(set *Set) {
-	first, readers := len(t.flows), parallel.Map(t.Columns, set.reader)
-	for place := range set.Flows {
-		t.flows = append(t.flows, &set.Flows[place])
-	}
-	eachRow(len(set.Flows), func(place int) {
-		row := t.values.Row(first + place)
-		for c, read := range readers {
-			row[c] = read(place)
-		}
-	})
 	for _, stream := range set.streams(t.ByHost) {
 		for i := range stream {
-			stream[i] += first
+			stream[i] += len(t.flows)
 		}
 		t.streams = append(t.streams, stream)
 	}
+	for place := range set.Flows {
+		t.flows = append(t.flows, &set.Flows[place])
+	}
 }
 
-// where returns a copy with the rows that keep accepts. It is also told a row's place among all,
-// stream after stream.
+func (t *table) filled() *table {
+	t.values = nn.NewMatrix(len(t.flows), len(t.Columns))
+	eachRow(len(t.flows), func(row int) { t.read(row, t.values.Row(row)) })
+	return t
+}
+
+// where returns a filled table of the rows that keep accepts. It is also told a row's place among
+// all, stream after stream.
 func (t *table) where(keep func(f *Flow, place int) bool) *table {
-	kept, place := &table{Layout: t.Layout}, 0
-	var values []float32
+	var origins []int
+	kept, place := &table{Layout: t.Layout, read: func(row int, values []float32) { t.read(origins[row], values) }}, 0
 	for _, stream := range t.streams {
 		var rows []int
 		for _, row := range stream {
 			if keep(t.flows[row], place) {
-				rows, kept.flows = append(rows, len(kept.flows)), append(kept.flows, t.flows[row])
-				values = append(values, t.values.Row(row)...)
+				rows, origins, kept.flows = append(rows, len(origins)), append(origins, row), append(kept.flows, t.flows[row])
 			}
 			place++
 		}
@@ -76,8 +81,7 @@ func (t *table) where(keep func(f *Flow, place int) bool) *table {
 			kept.streams = append(kept.streams, rows)
 		}
 	}
-	kept.values = nn.Matrix{Rows: len(kept.flows), Cols: t.values.Cols, Stride: t.values.Cols, Data: values}
-	return kept
+	return kept.filled()
 }
 
 // sequences cuts the streams into pieces of at most a length.
@@ -110,9 +114,10 @@ func (t *table) counts() (c Counts) {
 }
 
 func (c *Counts) add(label Label) {
-	if label == Malicious {
+	switch label {
+	case Malicious:
 		c.Malicious++
-	} else {
+	case Benign:
 		c.Benign++
 	}
 }
@@ -122,15 +127,15 @@ func (c Counts) fewer() int { return min(c.Benign, c.Malicious) }
 // runLength is how many neighbours are kept or held back together, so that sequences stay whole.
 const runLength = 4 * sequenceLength
 
-// thinned keeps about limit rows at most, in evenly spread runs. The rarer label loses no rows
+// thinned keeps about limit labelled rows at most, in evenly spread runs. The rarer label loses no rows
 // unless it has more than half of the limit.
 func (t *table) thinned(limit int) *table {
-	if len(t.flows) <= limit {
-		return t
-	}
 	counts := t.counts()
 	all, seen := [2]int{counts.Benign, counts.Malicious}, [2]int{}
 	return t.where(func(f *Flow, _ int) bool {
+		if f.Label == Unlabelled {
+			return false
+		}
 		room, run := max(limit/2, limit-all[1-f.Label]), seen[f.Label]/runLength
 		seen[f.Label]++
 		return run*room%all[f.Label] < room

@@ -30,8 +30,7 @@ var ErrOneLabel = errors.New("training needs benign and malicious flows")
 
 // Train learns from the flows that have a label. The same flows and config give the same model.
 func Train(ctx context.Context, sets []*Set, config Config) (*Model, error) {
-	t := newTable(sharedLayout(slices.Concat(sets, config.For)), sets...)
-	t = t.where(func(f *Flow, _ int) bool { return f.Label != Unlabelled }).thinned(MaxTrainingFlows)
+	t := newTable(sharedLayout(slices.Concat(sets, config.For)), sets...).thinned(MaxTrainingFlows)
 	if counts := t.counts(); counts.fewer() == 0 {
 		return nil, fmt.Errorf(`%w, and has %d labelled "benign" and %d labelled otherwise`, ErrOneLabel, counts.Benign, counts.Malicious)
 	}

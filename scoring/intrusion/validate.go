@@ -13,11 +13,8 @@ type Outcome struct {
 	FalseAlarms int `json:"false_alarms"`
 }
 
-// Add counts a verdict on a flow, unless it has no label.
+// Add counts a verdict on a flow, unless that has no label.
 func (o *Outcome) Add(truth Label, verdict Verdict) {
-	if truth == Unlabelled {
-		return
-	}
 	switch o.add(truth); {
 	case truth == Malicious && !verdict.Malicious:
 		o.Missed++
