@@ -60,8 +60,9 @@ def report(name: str, tally: Tally) -> None:
 def by_rows(malrisk: str, name: str, paths: list[Path], variants: dict[str, list[str]]) -> None:
     with tempfile.TemporaryDirectory() as work:
         train, test = zip(*(split(path, Path(work)) for path in paths))
+        filled = [path for path in test if path.stat().st_size]  # one capture is too short to have test rows
         for variant, flags in variants.items():
-            report(f"{name}, {variant}", measure(malrisk, flags, list(train), list(test)))
+            report(f"{name}, {variant}", measure(malrisk, flags, list(train), filled))
 
 
 def by_captures(malrisk: str, captures: list[Path]) -> None:
