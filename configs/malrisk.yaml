@@ -121,6 +121,19 @@ schedule:
   retrain: "10 0 * * *"
   # Traffic and hosts.
   hosts: "@every 5m"
+  # How long a job stays locked after its connector dies. Replicas' clocks must agree within a sixth of it.
+  lease: 30s
+
+retention:
+  # Days after which malrisk deletes its own data; 0 keeps it. Monthly indices go when their whole month is that old.
+  samples: 0
+  digests: 0
+  hosts: 0
+  traffic: 0
+  clusters: 0
+  runs: 0
+  # A file whose finding has been deleted can alert again.
+  findings: 0
 
 findings:
   # The lowest level that makes a finding.

@@ -41,7 +41,7 @@ func New(settings *config.Config, log *slog.Logger) (*Connector, error) {
 		return nil, err
 	}
 	scorer.engineURL = client.Address()
-	own := &store.Store{Client: client, Prefix: settings.Index.Prefix}
+	own := &store.Store{Client: client, Prefix: settings.Index.Prefix, LeaseLife: settings.Schedule.Lease}
 	c := &Connector{Scorer: scorer, Store: own, Runner: &job.Runner{Store: own, Log: log}, settings: settings, Now: time.Now}
 	return c, c.refuseOwnOutput()
 }

@@ -48,6 +48,7 @@ func NewExample(settings config.Config, log *slog.Logger) (*Example, error) {
 	example := &Example{reports: settings.Index.Prefix + "-input-reports"}
 	settings.Reports = config.Reports{Indices: []string{example.reports}, Chosen: true, TimeZone: config.Zone{Location: time.UTC}}
 	settings.Events.Indices, settings.Events.Chosen, settings.Estate = []string{settings.Index.Prefix + "-input-events"}, false, config.Estate{}
+	settings.Retention = nil
 	var err error
 	example.Connector, err = New(&settings, log)
 	return example, err

@@ -1,7 +1,9 @@
 package connector
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"time"
 
@@ -92,7 +94,9 @@ func (m *periodModels) of(ctx context.Context, period scoring.Period) (model *ri
 		return m.latestModel, nil
 	}
 	if model, err = m.stored(ctx, period); err == nil && model == nil {
-		model, err = m.establish(ctx, period)
+		if err = m.prepare(ctx); err == nil {
+			model, err = m.establish(ctx, period)
+		}
 	}
 	m.latest, m.latestModel = period, model
 	return model, err
@@ -111,15 +115,26 @@ func (m *periodModels) stored(ctx context.Context, period scoring.Period) (*risk
 	return m.Model(ctx, pointer.Doc.Malrisk.Model.ID)
 }
 
+// before returns the previous period's model, or the priors if that period had neither a model nor
+// an analysis. Learning it first makes each model the same in whatever order periods are asked for.
+func (m *periodModels) before(ctx context.Context, period scoring.Period) (*risk.Model, error) {
+	previous := period.Add(-1)
+	if model, err := m.stored(ctx, previous); model != nil || err != nil {
+		return model, err
+	}
+	analyses, err := m.Store.Client.Count(ctx, []string{m.Store.Alias("digests")}, elastic.During(previous.Start, period.Start))
+	if analyses == 0 || err != nil {
+		return m.priors, err
+	}
+	return m.establish(ctx, previous)
+}
+
 // establish learns a period's model. The pointer comes last and is create-only: if another
 // replica's was first, that one stands.
 func (m *periodModels) establish(ctx context.Context, period scoring.Period) (*risk.Model, error) {
-	before, err := m.stored(ctx, period.Add(-1))
+	before, err := m.before(ctx, period)
 	if err != nil {
 		return nil, err
-	}
-	if before == nil {
-		before = m.priors
 	}
 	model, err := m.learn(ctx, period, before)
 	if err != nil {
@@ -136,25 +151,28 @@ func (m *periodModels) establish(ctx context.Context, period scoring.Period) (*r
 	if m.learnt += created; err != nil {
 		return nil, err
 	}
-	if created == 1 {
-		return model, m.Store.Refresh(ctx, "models", "periods", "weights")
+	if created == 0 {
+		if model, err = m.stored(ctx, period); model == nil {
+			return nil, cmp.Or(err, fmt.Errorf("the model of %s was deleted as it was made", period))
+		}
+		err = store.Put(ctx, m.Store, document.NewWeights(pointer, model)...)
 	}
-	if model, err = m.stored(ctx, period); err != nil {
-		return nil, err
+	return model, cmp.Or(err, m.Store.Refresh(ctx, "models", "periods", "weights"))
+}
+
+// prepare is done once, when a run first has a period to learn.
+func (m *periodModels) prepare(ctx context.Context) (err error) {
+	if m.teacher != nil {
+		return nil
 	}
-	return model, store.Put(ctx, m.Store, document.NewWeights(pointer, model)...)
+	if m.teacher, err = m.NewTeacher(m.settings.Learning); err != nil {
+		return err
+	}
+	return m.Store.Refresh(ctx, "digests")
 }
 
 // learn trains on the periods before period.
 func (m *periodModels) learn(ctx context.Context, period scoring.Period, before *risk.Model) (model *risk.Model, err error) {
-	if m.teacher == nil {
-		if m.teacher, err = m.NewTeacher(m.settings.Learning); err != nil {
-			return nil, err
-		}
-		if err := m.Store.Refresh(ctx, "digests"); err != nil {
-			return nil, err
-		}
-	}
 	first := period.Add(-m.settings.Learning.History)
 	maps.DeleteFunc(m.taught, func(kept scoring.Period, _ []Lesson) bool { return kept.Start.Before(first.Start) })
 	var history []Lesson

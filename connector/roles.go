@@ -36,6 +36,9 @@ func RunRole(settings *config.Config) Role {
 		// Each month starts new indices, the queue is emptied by deleting, and a refresh is maintenance.
 		Privileges: []string{"read", "view_index_metadata", "index", "delete", "create_index", "maintenance"},
 	}}}
+	if settings.Retention.IsSet() {
+		role.Indices[0].Privileges = append(role.Indices[0].Privileges, "delete_index")
+	}
 	if names := sourceNames(settings); len(names) > 0 {
 		role.Indices = append(role.Indices, IndexGrant{names, []string{"read", "view_index_metadata"}})
 	}

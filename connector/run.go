@@ -35,7 +35,7 @@ func (c *Connector) grouper() *grouping.Grouper {
 
 // RunOnce runs every job, and so catches up on any downtime.
 func (c *Connector) RunOnce(ctx context.Context) error {
-	return c.round(ctx, c.collectingJobs(), c.retrainingJobs(), c.scoringJobs(), c.estateJobs(Backfill{}), c.clusteringJobs(true))
+	return c.round(ctx, c.collectingJobs(), c.retrainingJobs(), c.scoringJobs(), c.estateJobs(Backfill{}), c.clusteringJobs(true), c.retentionJobs())
 }
 
 func (c *Connector) round(ctx context.Context, jobs ...[]job.Job) error {
@@ -57,7 +57,9 @@ func (c *Connector) Serve(ctx context.Context) error {
 	if err := times.Add(c.settings.Schedule.Score, func() { logged(c.round(ctx, c.collectingJobs(), c.scoringJobs(), c.clusteringJobs(false))) }); err != nil {
 		return fmt.Errorf("schedule.score: %w", err)
 	}
-	if err := times.Add(c.settings.Schedule.Retrain, func() { logged(c.round(ctx, c.collectingJobs(), c.retrainingJobs(), c.clusteringJobs(true))) }); err != nil {
+	if err := times.Add(c.settings.Schedule.Retrain, func() {
+		logged(c.round(ctx, c.collectingJobs(), c.retrainingJobs(), c.clusteringJobs(true), c.retentionJobs()))
+	}); err != nil {
 		return fmt.Errorf("schedule.retrain: %w", err)
 	}
 	if err := times.Add(c.settings.Schedule.Hosts, func() { logged(c.round(ctx, c.estateJobs(Backfill{}))) }); err != nil {

@@ -59,10 +59,7 @@ func (c *Connector) newScoring(ctx context.Context, tally *job.Tally, finding fu
 }
 
 func (r *scoringRun) drainQueue(ctx context.Context) error {
-	if err := r.Store.Refresh(ctx, "queue"); err != nil {
-		return err
-	}
-	waiting, err := r.Store.Client.Count(ctx, []string{r.Store.Alias("queue")}, elastic.All())
+	waiting, err := r.waiting(ctx)
 	if err != nil || waiting == 0 {
 		return err
 	}

@@ -2,6 +2,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -28,8 +29,12 @@ type Config struct {
 	Scoring       Scoring
 	Learning      Learning
 	Clusters      cluster.Settings
-	Schedule      struct{ Score, Retrain, Hosts string }
-	Findings      struct {
+	Schedule      struct {
+		Score, Retrain, Hosts string
+		Lease                 time.Duration
+	}
+	Retention Retention
+	Findings  struct {
 		MinLevel scoring.Level `mapstructure:"min_level"`
 	}
 	Log struct {
@@ -111,6 +116,8 @@ func (c *Config) validate() error {
 		return fmt.Errorf("index.prefix %q may hold only lower-case letters, digits, dots, dashes and underscores", c.Index.Prefix)
 	case reservedPrefix.MatchString(c.Index.Prefix):
 		return fmt.Errorf("index.prefix %q is Elastic's own: its templates and rules would act on malrisk's output", c.Index.Prefix)
+	case c.Schedule.Lease < time.Second:
+		return errors.New("schedule.lease must be a duration of at least 1s")
 	case c.Learning.History < 1 || c.Learning.History > 366:
 		return errors.New("learning.history must be from 1 to 366")
 	case c.Learning.Classifier != NoClassifier && !slices.Contains(classify.Classifiers(), c.Learning.Classifier):
@@ -121,7 +128,7 @@ func (c *Config) validate() error {
 	if err := c.Clusters.Validate(); err != nil {
 		return fmt.Errorf("clusters: %w", err)
 	}
-	return c.Events.validate()
+	return cmp.Or(c.Events.validate(), c.Retention.validate(c.Learning))
 }
 
 var reservedPrefix = regexp.MustCompile(`^(logs|metrics|traces|synthetics)(-|$)`)

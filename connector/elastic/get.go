@@ -13,11 +13,18 @@ import (
 
 // Get returns a hit for each address, in order. Unlike a search it sees documents that have not
 // been refreshed. A missing document or index is a hit that is not Found.
-func (c *Client) Get(ctx context.Context, refs []Ref) (hits []Hit, err error) {
+func (c *Client) Get(ctx context.Context, refs []Ref) ([]Hit, error) { return c.get(ctx, refs, nil) }
+
+// Versions is Get without the sources.
+func (c *Client) Versions(ctx context.Context, refs []Ref) ([]Hit, error) {
+	return c.get(ctx, refs, []string{"false"})
+}
+
+func (c *Client) get(ctx context.Context, refs []Ref, source []string) (hits []Hit, err error) {
 	if len(refs) == 0 {
 		return nil, nil
 	}
-	build := func() esapi.Request { return esapi.MgetRequest{Body: jsonBody(Object{"docs": refs})} }
+	build := func() esapi.Request { return esapi.MgetRequest{Body: jsonBody(Object{"docs": refs}), Source: source} }
 	err = c.do(ctx, build, whole(func(d *jx.Decoder) error {
 		hits = nil
 		if err := d.ObjBytes(func(d *jx.Decoder, key []byte) error {

@@ -47,6 +47,9 @@ func (r *Runner) Run(ctx context.Context, jobs ...Job) error {
 		if err != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", job.Name, err))
 		}
+		if errors.Is(err, store.ErrNewer) {
+			break
+		}
 		if status != document.RunOK && status != document.RunPartial {
 			failed = append(failed, job.Name)
 		}
@@ -62,6 +65,10 @@ func (r *Runner) runOne(ctx context.Context, job Job) (document.RunStatus, error
 	})
 	tally.done()
 	record, err := tally.record(started, err, ctx.Err() != nil)
+	if errors.Is(err, store.ErrNewer) {
+		r.report(record)
+		return record.Malrisk.Run.Status, err
+	}
 	// The record of a stopped run is still written, if that is quick.
 	saving, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()

@@ -51,7 +51,7 @@ func (s *Source) Read(ctx context.Context, ref elastic.Ref) (reading Reading, er
 
 // confirmGone guards against the other causes of a 404: a proxy, or an index that keeps no source.
 func (s *Source) confirmGone(ctx context.Context, ref elastic.Ref) error {
-	hits, err := s.client.Get(ctx, []elastic.Ref{ref})
+	hits, err := s.client.Versions(ctx, []elastic.Ref{ref})
 	if err == nil && hits[0].Found {
 		return errors.New(ref.Index + "/" + ref.ID + " exists, but the cluster does not give its _source")
 	}

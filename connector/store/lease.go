@@ -5,16 +5,10 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"malrisk/connector/elastic"
-)
-
-const (
-	// leaseLife is how long after its holder's death a job stays locked.
-	leaseLife    = 30 * time.Second
-	renewEvery   = leaseLife / 6
-	pollForLease = 250 * time.Millisecond
 )
 
 type claim struct {
@@ -26,14 +20,21 @@ type claim struct {
 type lease struct {
 	store       *Store
 	key, holder string
+	// safeUntil is a little before the claim expires, since other replicas go by their own clocks.
+	safeUntil atomic.Pointer[time.Time]
+	// outer is the lease under which this one was taken, if any.
+	outer *lease
 }
+
+type leaseKey struct{}
 
 var errLeaseLost = errors.New("its lease ran out, and another connector may have taken over")
 
 // WithLease runs work while no other process holds the named lease, waiting for it if need be.
-// The context of work ends if the lease is lost.
+// If the lease is lost, the context of work ends and its writes are refused.
 func (s *Store) WithLease(ctx context.Context, name string, work func(context.Context) error) error {
-	l := &lease{s, "lease:" + name, rand.Text()}
+	l := &lease{store: s, key: "lease:" + name, holder: rand.Text()}
+	l.outer, _ = ctx.Value(leaseKey{}).(*lease)
 	// Also after a failure to acquire it: the claim may have landed with its answer lost.
 	defer l.release(ctx)
 	if err := l.acquire(ctx); err != nil {
@@ -42,7 +43,7 @@ func (s *Store) WithLease(ctx context.Context, name string, work func(context.Co
 	held, cancel := context.WithCancelCause(ctx)
 	renewing := make(chan struct{})
 	go func() { defer close(renewing); cancel(l.renew(held)) }()
-	err := work(held)
+	err := work(context.WithValue(held, leaseKey{}, l))
 	if cause := context.Cause(held); err != nil && errors.Is(cause, errLeaseLost) {
 		err = cause
 	}
@@ -51,9 +52,19 @@ func (s *Store) WithLease(ctx context.Context, name string, work func(context.Co
 	return err
 }
 
+// holds asks both clocks: the monotonic one stands still while a machine is suspended.
+func (l *lease) holds() bool {
+	now, until := time.Now(), *l.safeUntil.Load()
+	return now.Before(until) && now.Round(0).Before(until) && (l.outer == nil || l.outer.holds())
+}
+
+// tick is how often a lease is renewed, and the margin for clocks that differ.
+func (l *lease) tick() time.Duration { return l.store.LeaseLife / 6 }
+
 func (l *lease) acquire(ctx context.Context) error {
-	for pause := pollForLease; ; pause = min(2*pause, renewEvery/2) {
-		if taken, err := l.set(ctx, claim{l.holder, time.Now().Add(leaseLife)}, true); taken || err != nil {
+	for pause := l.tick() / 32; ; pause = min(2*pause, l.tick()/2) {
+		// A claim that was slow to land may have run out already.
+		if taken, err := l.extend(ctx, true); err != nil || taken && time.Now().Before(*l.safeUntil.Load()) {
 			return err
 		}
 		if err := sleep(ctx, pause); err != nil {
@@ -63,18 +74,23 @@ func (l *lease) acquire(ctx context.Context) error {
 }
 
 func (l *lease) renew(ctx context.Context) error {
-	for expires := time.Now().Add(leaseLife); sleep(ctx, renewEvery) == nil; {
-		attempt, cancel := context.WithDeadline(ctx, expires)
-		next := time.Now().Add(leaseLife)
-		held, err := l.set(attempt, claim{l.holder, next}, false)
+	for sleep(ctx, l.tick()) == nil {
+		attempt, cancel := context.WithDeadline(ctx, *l.safeUntil.Load())
+		held, err := l.extend(attempt, false)
 		cancel()
-		if held {
-			expires = next
-		} else if err == nil || !time.Now().Before(expires) {
+		if !held && err == nil || !l.holds() {
 			return errLeaseLost
 		}
 	}
 	return nil
+}
+
+func (l *lease) extend(ctx context.Context, takeFree bool) (held bool, err error) {
+	expires := time.Now().Add(l.store.LeaseLife)
+	if held, err = l.set(ctx, claim{l.holder, expires}, takeFree); held {
+		l.safeUntil.Store(new(expires.Add(-l.tick())))
+	}
+	return held, err
 }
 
 // release is a courtesy: a lease that is left behind expires.

@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"strconv"
+	"time"
 
 	"malrisk/connector/document"
 	"malrisk/connector/elastic"
@@ -18,6 +20,8 @@ import (
 type Store struct {
 	Client *elastic.Client
 	Prefix string
+	// LeaseLife is how long after its holder's death a job stays locked.
+	LeaseLife time.Duration
 }
 
 // Alias is the name through which a kind of index is read.
@@ -114,9 +118,12 @@ func decodeAll[T any](hits []elastic.Hit) ([]Stored[T], error) {
 	return docs, nil
 }
 
+// ErrNewer marks data in a format that this build does not know.
+var ErrNewer = errors.New("it was written by a newer malrisk")
+
 func checkFormat(format int) error {
 	if format > document.Format {
-		return fmt.Errorf("it was written by a newer malrisk, in format %d, and this one reads up to %d: upgrade it", format, document.Format)
+		return fmt.Errorf("%w, in format %d, and this one reads up to %d: upgrade it", ErrNewer, format, document.Format)
 	}
 	return nil
 }

@@ -29,7 +29,10 @@ var ErrRefused = errors.New("the cluster refused a write")
 // Write makes the writes and returns how many landed. A conflict is no error: it is how a second
 // Create, or a write that came too late, is meant to end.
 func (s *Store) Write(ctx context.Context, writes []*elastic.Write) (landed int, err error) {
-	err = s.Client.Bulk(ctx, writes)
+	err = s.bulk(ctx, writes)
+	if err != nil {
+		return 0, err
+	}
 	var refused []*elastic.Write
 	for _, write := range writes {
 		if write.Err == nil {
@@ -38,7 +41,7 @@ func (s *Store) Write(ctx context.Context, writes []*elastic.Write) (landed int,
 			refused = append(refused, write)
 		}
 	}
-	if err == nil && len(refused) > 0 {
+	if len(refused) > 0 {
 		first := refused[0]
 		err = fmt.Errorf("%w (%d of %d), first %s/%s: %w", ErrRefused, len(refused), len(writes), first.Index, first.ID, first.Err)
 	}
@@ -94,11 +97,7 @@ func Update[T any](ctx context.Context, s *Store, writes []*elastic.Write, repla
 }
 
 func decide[T any](ctx context.Context, s *Store, writes []*elastic.Write, replaces func(next, stored *T) bool) (needed []*elastic.Write, err error) {
-	refs := make([]elastic.Ref, len(writes))
-	for i, write := range writes {
-		refs[i] = write.Ref
-	}
-	stored, err := Get[T](ctx, s, refs)
+	stored, err := Get[T](ctx, s, refsOf(writes))
 	if err != nil {
 		return nil, err
 	}
