@@ -43,6 +43,10 @@ func (a *app) start(command *cobra.Command, _ []string) (err error) {
 		return err
 	}
 	a.started = true
+	// Completion must work when the settings do not.
+	if command.Name() == cobra.ShellCompRequestCmd || command.HasParent() && command.Parent().Name() == "completion" {
+		return nil
+	}
 	given := map[string]any{}
 	command.Flags().Visit(func(flag *pflag.Flag) {
 		for _, key := range flag.Annotations[settingAnnotation] {

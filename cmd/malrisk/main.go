@@ -78,10 +78,12 @@ MALRISK_ELASTICSEARCH_URL and start "malrisk run".
 
 A PATH is a file, a folder or - for standard input; gzip is accepted. The exit status is 0 when all
 is done, 1 when something failed or an input could not be read, and 2 for a mistake in the command.`,
+		Version:           version(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: a.start,
 	}
+	root.SetVersionTemplate(versionLine())
 	root.PersistentFlags().String("config", "", "settings `FILE` (default $MALRISK_CONFIG)")
 	root.PersistentFlags().String("log-level", "", "least `LEVEL` that is logged: debug, info, warn or error")
 	overrides(root.PersistentFlags(), "log-level", "log.level")

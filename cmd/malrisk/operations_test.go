@@ -25,9 +25,11 @@ func TestVersionWorksWhateverTheSettings(t *testing.T) {
 	release = "1.2.3"
 	t.Cleanup(func() { release = "" })
 	malrisk(t, "version").want(t, 0, "malrisk 1.2.3 "+runtime.Version())
+	malrisk(t, "--version").want(t, 0, "malrisk 1.2.3 "+runtime.Version())
 }
 
 func TestCompletionNeedsNoSettings(t *testing.T) {
+	t.Setenv("MALRISK_CONFIG", "absent.yaml")
 	for _, shell := range []string{"bash", "zsh", "fish", "powershell"} {
 		malrisk(t, "completion", shell).want(t, 0, "__complete")
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 )
 
 // Object is a JSON object.
@@ -96,6 +97,20 @@ func (e *Engine) encode(value any) []byte {
 	content, err := json.Marshal(value)
 	e.check(err)
 	return content
+}
+
+// AwaitHealth waits until an engine that was restarted has its shards back.
+func (e *Engine) AwaitHealth() {
+	e.t.Helper()
+	for range 600 {
+		if response, err := http.Get(e.URL + "/_cluster/health/" + e.Name + "-*?wait_for_status=yellow&wait_for_no_initializing_shards=true"); err == nil { //nolint:noctx // The engine bounds the wait.
+			if e.check(response.Body.Close()); response.StatusCode == http.StatusOK {
+				return
+			}
+		}
+		time.Sleep(500 * time.Millisecond)
+	}
+	e.t.Fatal("the engine did not come back")
 }
 
 // Doc is a document to be indexed; the engine chooses the id if it is empty.
