@@ -63,7 +63,7 @@ func (e *Example) Load(ctx context.Context, span demo.Span) error {
 	for report := range demo.Reports(span) {
 		writes = append(writes, &elastic.Write{Action: elastic.Index, Ref: elastic.Ref{Index: e.reports, ID: strconv.Itoa(report.Task)}, Document: report.JSON})
 	}
-	if err := e.fill(ctx, e.reports, elastic.Object{"dynamic": false}, writes); err != nil {
+	if err := e.fill(ctx, e.reports, elastic.Object{"dynamic": "false"}, writes); err != nil {
 		return err
 	}
 	if err := e.loadEvents(ctx, span); err != nil {

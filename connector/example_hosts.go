@@ -65,5 +65,5 @@ func (e *Example) loadEvents(ctx context.Context, span demo.Span) error {
 	for event := range demo.Events(span, exampleIncidents(span)) {
 		writes = append(writes, &elastic.Write{Action: elastic.Index, Ref: elastic.Ref{Index: index, ID: strconv.Itoa(len(writes))}, Document: event})
 	}
-	return e.fill(ctx, index, elastic.Object{"dynamic": false, "properties": fields}, writes)
+	return e.fill(ctx, index, elastic.Object{"dynamic": "false", "properties": fields}, writes)
 }

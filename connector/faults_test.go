@@ -61,7 +61,7 @@ func TestNewerFormatIsRefusedWithoutAWrite(t *testing.T) {
 	s := newSite(t)
 	s.SourceIndex("2026-06-17", 1)
 	s.Do("PUT", "_index_template/"+s.Prefix()+"-samples", enginetest.Object{
-		"index_patterns": []string{s.Prefix() + "-samples-*"}, "priority": 900, "_meta": enginetest.Object{"format": document.Format + 1},
+		"index_patterns": []string{s.Prefix() + "-samples-*"}, "priority": 900, "_meta": enginetest.Object{"malrisk": enginetest.Object{"format": document.Format + 1}},
 	})
 	s.runFailing("newer malrisk")
 	for _, request := range s.Proxy.Requests() {

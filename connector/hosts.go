@@ -18,8 +18,9 @@ import (
 func (c *Connector) estateJobs(span Backfill) []job.Job {
 	jobs := &estate.Jobs{Store: c.Store, Settings: c.settings, Rules: c.Reader.Rules, Now: c.Now, From: span.From, To: span.To}
 	return []job.Job{
-		{Name: "traffic", Run: jobs.Traffic},
-		{Name: "hosts", Run: func(ctx context.Context, tally *job.Tally) error {
+		{Name: "traffic", Needs: []string{"collect"}, Run: jobs.Traffic},
+		// Guests are learnt from the reports, and a host's finding is for the level that all its evidence gives.
+		{Name: "hosts", Needs: []string{"score", "traffic"}, Run: func(ctx context.Context, tally *job.Tally) error {
 			return jobs.Hosts(ctx, tally, func(ctx context.Context, watches []*document.Watch) error {
 				return c.Store.WithLease(ctx, "score", func(ctx context.Context) error { return c.rescoreWitnessed(ctx, span, tally, watches) })
 			})

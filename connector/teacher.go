@@ -136,8 +136,7 @@ func (t *Teacher) chooseClassifier(ctx context.Context, examples []classify.Exam
 	case ctx.Err() != nil:
 		return nil, "", context.Cause(ctx)
 	case err != nil:
-		// Whatever is wrong with the labels must not stop the scoring that waits for this model.
-		return inUse, kept + err.Error() + ".", nil
+		return inUse, kept + err.Error() + ".", nil //nolint:nilerr // Faulty labels must not stop the scoring that waits for this model.
 	}
 	decision := classify.Promote(candidate, inUse)
 	if !decision.Promote {

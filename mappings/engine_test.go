@@ -140,10 +140,7 @@ func (e engine) empty() (names []string) {
 }
 
 // mayBeEmpty is what the demo does not show, and provoke therefore adds.
-var mayBeEmpty = []string{
-	"Health: Unreadable reports", "Health: Failed runs",
-	"Health: Signatures that no rule knows", "Critical malware risk",
-}
+var mayBeEmpty = []string{"Health: Unreadable reports", "Health: Failed runs"}
 
 func TestPanelsAndRulesOnTheEngine(t *testing.T) {
 	e := engine{enginetest.New(t), t}
@@ -178,27 +175,13 @@ func (e engine) check(err error) {
 	}
 }
 
-// provoke has the connector meet an unreadable report, a critical one with an unknown signature, and a failing job.
+// provoke has the connector meet an unreadable report and a failing job.
 func (e engine) provoke(example *connector.Example) {
 	index := example.Store.Prefix + "-input-reports"
 	e.Put(enginetest.Doc{Index: index, Source: object{"greeting": "not a report"}})
-	e.Put(enginetest.Doc{Index: index, Source: freshRansomware()})
 	failing := job.Job{Name: "score", Run: func(context.Context, *job.Tally) error { return errors.New("provoked") }}
 	if example.RunOnce(e.t.Context()) == nil || example.Runner.Run(e.t.Context(), failing) == nil {
 		e.t.Fatal("nothing failed")
-	}
-}
-
-func freshRansomware() object {
-	var calls []object
-	for i := range 40 {
-		calls = append(calls, object{"api": "MoveFileWithProgressW", "arguments": object{"newfilepath": fmt.Sprintf(`C:\d\%d.docx.xyz`, i)}})
-	}
-	return object{
-		"info":       object{"id": 9000, "version": "2.4-CAPE", "started": time.Now().UTC().Add(-time.Hour).Format(time.DateTime)},
-		"target":     object{"file": object{"sha256": strings.Repeat("9", 64)}},
-		"behavior":   object{"processes": []object{{"process_id": 4, "calls": calls}}},
-		"signatures": []object{{"name": "site_watermark", "severity": 1}},
 	}
 }
 

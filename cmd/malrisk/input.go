@@ -77,16 +77,3 @@ func (a *app) scorerAndModel(command *cobra.Command) (*connector.Scorer, *risk.M
 	model, err := scorer.Profile.Learn(nil)
 	return scorer, model, err
 }
-
-// scoreFiles returns the results for paths, highest first, by the model that modelFlags choose.
-func (a *app) scoreFiles(command *cobra.Command, paths []string) ([]*document.Sample, *risk.Model, error) {
-	scorer, model, err := a.scorerAndModel(command)
-	if err != nil {
-		return nil, nil, err
-	}
-	results, err := readSamples(command.Context(), a, scorer.Reader, paths, func(sample *scoring.Sample, source document.Source) *document.Sample {
-		return scorer.Result(sample, source, model)
-	})
-	document.Rank(results)
-	return results, model, err
-}

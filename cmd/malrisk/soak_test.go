@@ -65,7 +65,8 @@ func TestSoak(t *testing.T) {
 		// A round that fails leaves its work to the next, which is disturbed too.
 		for round := 0; round < 3 && !whole && runs < *soakRuns; round++ {
 			s.restartEngineAt(runs)
-			pair := []*ambush{s.ambush(order[runs%len(order)], runs), s.ambush(order[(runs+1)%len(order)], runs)}
+			// Either replica may get the job's work, so both have the same fault in wait.
+			pair := []*ambush{s.ambush(order[runs/2%len(order)], runs), s.ambush(order[runs/2%len(order)], runs)}
 			successes := s.runReplicas(pair)
 			whole, succeeded, runs = successes > 0, succeeded+successes, runs+2
 			for _, a := range pair {

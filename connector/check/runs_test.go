@@ -105,7 +105,7 @@ func (s *site) checkOwnIndices() {
 
 	mark := func(format int) checked {
 		name := s.Prefix() + "-queue"
-		s.Do("PUT", "_index_template/"+name, object{"index_patterns": []string{name + "-*"}, "_meta": object{"format": format}})
+		s.Do("PUT", "_index_template/"+name, object{"index_patterns": []string{name + "-*"}, "_meta": object{"malrisk": object{"format": format}}})
 		return s.check(whole)
 	}
 	mark(1).has("note indices outdated-templates", "queue").counts(0, 0)

@@ -68,13 +68,18 @@ func newReport(span Span, task int) Report {
 		}
 	}
 	a := &analysis{kind: kinds[int(distuv.NewCategorical(shares, random).Rand())], random: random}
+	// The newest is ransomware that runs in full, so that the alert rules have a fresh finding.
+	newest := task == span.Reports
+	if newest {
+		a.kind = kinds[len(kinds)-1]
+	}
 	a.Task, a.Family = task, a.kind.family
 	a.Started = span.From.Add(time.Duration(elapsed * float64(span.To.Sub(span.From)-analysisLength))).UTC().Truncate(time.Second)
 	a.Name = fmt.Sprintf("%s-%d", a.kind.names[random.IntN(len(a.kind.names))], 100+random.IntN(900))
 	// One sample in seven notices the sandbox and stops.
 	quits := a.Family != "" && a.chance(0.15)
 	for i, name := range a.kind.stages {
-		if i == 0 || !quits && a.chance(0.85) {
+		if i == 0 || newest || !quits && a.chance(0.85) {
 			a.perform(stages[name])
 		}
 	}
@@ -141,6 +146,10 @@ func (a *analysis) document(content []byte) object {
 		"network":    object{"domains": domains, "udp": []object{{"src": GuestAddress, "dst": "8.8.8.8", "dport": 53}}},
 		// As a real sandbox's does, the score soon reaches its cap.
 		"malscore": min(10, 2*len(a.signatures)+a.random.IntN(4)),
+	}
+	if a.Task%20 == 0 && len(a.calls) > 0 {
+		// A site's own signature, which no rule knows.
+		report["signatures"] = append(a.signatures, object{"name": "site_watermark", "severity": 1})
 	}
 	if a.Family != "" && a.chance(0.35) {
 		report["detections"] = []object{{"family": a.Family}}

@@ -55,10 +55,11 @@ func New(settings config.Elasticsearch) (*Client, error) {
 	// Compression costs the engine more processor time than the bytes save.
 	connections.DisableCompression = true
 	connections.MaxIdleConnsPerHost = 2 * settings.Concurrency
-	transport, err := elastictransport.New(elastictransport.Config{
-		URLs: []*url.URL{address}, Transport: connections, DisableRetry: true, UserAgent: "malrisk",
-		APIKey: string(settings.APIKey), Username: settings.Username, Password: string(settings.Password),
-	})
+	transport, err := elastictransport.NewClient(
+		elastictransport.WithURLs(address), elastictransport.WithTransport(connections), elastictransport.WithDisableRetry(),
+		elastictransport.WithUserAgent("malrisk"), elastictransport.WithAPIKey(string(settings.APIKey)),
+		elastictransport.WithBasicAuth(settings.Username, string(settings.Password)),
+	)
 	return &Client{transport: transport, address: address.String(), timeout: settings.Timeout, Patience: time.Minute}, err
 }
 

@@ -89,14 +89,14 @@ func (c *Client) Templates(ctx context.Context, pattern string) (map[string]Temp
 		Templates []struct {
 			Name     string
 			Template struct {
-				Meta TemplateMeta `json:"_meta"`
+				Meta struct{ Malrisk TemplateMeta } `json:"_meta"`
 			} `json:"index_template"`
 		} `json:"index_templates"`
 	}
 	err := c.doJSON(ctx, func() esapi.Request { return esapi.IndicesGetIndexTemplateRequest{Name: pattern} }, &answer)
 	found := map[string]TemplateMeta{}
 	for _, template := range answer.Templates {
-		found[template.Name] = template.Template.Meta
+		found[template.Name] = template.Template.Meta.Malrisk
 	}
 	return found, unlessMissing(err)
 }

@@ -36,7 +36,7 @@ func (s *Source) Read(ctx context.Context, ref elastic.Ref) (reading Reading, er
 	case err != nil || errors.Is(reading.Fault, sandbox.ErrPartOfReport):
 		return Reading{}, err
 	case reading.Fault != nil:
-		return reading, nil
+		return reading, nil //nolint:nilerr // A fault of the document is no failure of the cluster.
 	}
 	joined, err := s.joinCalls(ctx, ref, report)
 	if err != nil || joined.fault != nil {

@@ -22,7 +22,7 @@ func (s *Store) Template(index mappings.Index) (template map[string]any, meta el
 	// Maps of texts and numbers always encode.
 	content, _ := json.Marshal(template)
 	meta = elastic.TemplateMeta{Format: document.Format, Checksum: scoring.ID(string(content))}
-	template["_meta"] = meta
+	template["_meta"] = map[string]any{"malrisk": meta}
 	return template, meta
 }
 
