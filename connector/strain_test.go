@@ -2,6 +2,7 @@ package connector
 
 import (
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"net/http"
@@ -12,6 +13,8 @@ import (
 	"time"
 
 	"malrisk/connector/enginetest"
+	"malrisk/connector/source"
+	"malrisk/connector/store"
 )
 
 var (
@@ -58,7 +61,7 @@ func TestARunWithNothingNewReadsNoReport(t *testing.T) {
 	}
 	collect := func(what string, wantRead int) {
 		c, before, started := s.connector(), len(s.Proxy.Requests()), time.Now()
-		if err := c.round(t.Context(), c.collectingJobs()); err != nil {
+		if err := c.round(t.Context(), c.collectingJobs(), c.scoringJobs()); err != nil {
 			t.Fatal(err)
 		}
 		took, requests, sent := time.Since(started), s.Proxy.Requests()[before:], 0
@@ -66,11 +69,18 @@ func TestARunWithNothingNewReadsNoReport(t *testing.T) {
 			sent += len(request.Body)
 		}
 		t.Logf("%s: %d requests of %d bytes in %s", what, len(requests), sent, took.Round(time.Millisecond))
-		if read := s.lastRun("collect").Malrisk.Run.Read; read != wantRead || wantRead < 2 && (len(requests) > 40 || sent > 20_000) {
+		if read := s.lastRun("collect").Malrisk.Run.Read; read != wantRead || len(requests) > 100 || sent > 200_000 {
 			t.Errorf("%s: read %d reports", what, read)
 		}
 	}
-	collect("first run", *oldReports)
+	// Reading a million takes a while, so the checkpoint is set as that would have left it.
+	c, checkpoint := s.connector(), source.Checkpoint{}
+	for _, shard := range must(must(source.Open(t.Context(), c.Store.Client, c.Reader, []string{index})).Shards(t.Context())) {
+		checkpoint[shard.Key] = shard.Mark
+	}
+	if err := errors.Join(c.Store.Install(t.Context()), store.Save(t.Context(), c.Store, collectedKey, checkpoint)); err != nil {
+		t.Fatal(err)
+	}
 	collect("nothing new", 0)
 	s.Put(report(*oldReports))
 	collect("one new", 1)

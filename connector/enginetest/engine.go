@@ -141,6 +141,7 @@ func (e *Engine) Put(docs ...Doc) (ids []string) {
 
 // Stored is a document in one of malrisk's indices.
 type Stored[T any] struct {
+	Index   string `json:"_index"`
 	ID      string `json:"_id"`
 	Version int    `json:"_version"`
 	Source  T      `json:"_source"`
@@ -152,7 +153,9 @@ func Read[T any](e *Engine, kind string) []Stored[T] {
 	e.t.Helper()
 	e.Do("POST", e.Prefix()+"-"+kind+"/_refresh", nil)
 	var answer struct{ Hits struct{ Hits []Stored[T] } }
-	found := e.Do("POST", e.Prefix()+"-"+kind+"/_search", Object{"size": 10_000, "version": true, "sort": []string{"@timestamp", "event.id"}})
-	e.check(json.Unmarshal(e.encode(found), &answer))
+	status, found := e.send("POST", e.Prefix()+"-"+kind+"/_search", Object{"size": 10_000, "version": true, "sort": []string{"@timestamp", "event.id"}})
+	if e.check(json.Unmarshal(found, &answer)); status != http.StatusOK {
+		e.t.Fatalf("reading %s: %.2000s", kind, found)
+	}
 	return answer.Hits.Hits
 }

@@ -1,0 +1,166 @@
+package connector
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/klauspost/compress/gzip"
+
+	"malrisk/connector/demo"
+	"malrisk/connector/document"
+	"malrisk/connector/enginetest"
+	"malrisk/connector/files"
+	"malrisk/mappings"
+	"malrisk/scoring/risk"
+)
+
+var writeStored = flag.Bool("stored.write", false, "write the fixture of the present format; never that of a released one")
+
+// storedLine is one document of a fixture. Its index has no prefix.
+type storedLine struct {
+	Index  string          `json:"index"`
+	ID     string          `json:"id"`
+	Source json.RawMessage `json:"source"`
+}
+
+// shapes gives the type that opens each kind of index. Those left out have private types, and are
+// opened by the jobs that the test runs.
+var shapes = map[string]func() any{
+	"baselines": shape[document.Baseline], "clusters": shape[document.Cluster], "digests": shape[document.Digest],
+	"findings": shape[document.Finding], "hosts": shape[document.Host], "journals": shape[document.Journal],
+	"members": shape[document.Member], "models": shape[document.Model], "periods": shape[document.Period],
+	"queue": shape[document.Queued], "receipts": shape[document.Receipt], "runs": shape[document.Run],
+	"samples": shape[document.Sample], "traces": shape[document.Trace], "traffic": shape[document.Traffic],
+	"watches": shape[document.Watch], "weights": shape[document.Weight],
+}
+
+func shape[T any]() any { return new(T) }
+
+// Each file in testdata/stored is a small site as one format left it. Every later build must open them all.
+func eachStoredSite(t *testing.T, test func(*testing.T, []storedLine)) {
+	paths, _ := filepath.Glob("testdata/stored/*.ndjson.gz")
+	if len(paths) < document.Format {
+		t.Fatalf("format %d has no fixture: run this test with -stored.write", document.Format)
+	}
+	for _, path := range paths {
+		var lines []storedLine
+		for text := range bytes.Lines(must(files.ReadAll(path))) {
+			lines = append(lines, storedLine{})
+			if err := json.Unmarshal(text, &lines[len(lines)-1]); err != nil {
+				t.Fatal(err)
+			}
+		}
+		t.Run(filepath.Base(path), func(t *testing.T) { test(t, lines) })
+	}
+}
+
+func TestStoredDocumentsOpenWhole(t *testing.T) {
+	eachStoredSite(t, func(t *testing.T, lines []storedLine) {
+		for _, line := range lines {
+			kind, _, _ := strings.Cut(line.Index, "-")
+			if shapes[kind] == nil {
+				continue
+			}
+			doc, stored, opened := shapes[kind](), any(nil), any(nil)
+			err := errors.Join(json.Unmarshal(line.Source, doc), json.Unmarshal(line.Source, &stored))
+			switch doc := doc.(type) {
+			case *document.Digest:
+				_, err = doc.Unpack()
+			case *document.Model:
+				_, err = risk.DecodeModel(doc.Malrisk.Content)
+			}
+			if err = errors.Join(err, json.Unmarshal(must(json.Marshal(doc)), &opened)); err != nil || !cmp.Equal(stored, opened) {
+				t.Fatalf("%s/%s: %v\n%.2000s", line.Index, line.ID, err, cmp.Diff(stored, opened))
+			}
+		}
+	})
+}
+
+func TestAStoredSiteGoesOnWorking(t *testing.T) {
+	eachStoredSite(t, func(t *testing.T, lines []storedLine) {
+		s := newSite(t)
+		if err := s.connector().Store.Install(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		var docs []enginetest.Doc
+		digests := 0
+		for _, line := range lines {
+			if docs = append(docs, enginetest.Doc{Index: s.Prefix() + "-" + line.Index, ID: line.ID, Source: line.Source}); strings.HasPrefix(line.Index, "digests") {
+				digests++
+			}
+		}
+		s.Put(docs...)
+		s.putCampaign(1000, 3)
+		settings := s.putEvents(50)
+		s.run(settings...)
+		if err := s.connector(settings...).Backfill(t.Context(), Backfill{From: s.now.Add(-30 * day), To: s.now}); err != nil {
+			t.Fatal(err)
+		}
+		if explained := must(s.connector().Explain(t.Context(), s.results(digests + 3)["60"].ID)); len(explained[0].Neighbors) == 0 {
+			t.Error("a stored sample has no neighbours")
+		}
+	})
+}
+
+// putEvents indexes every nth of the demo's events, and returns the settings that read them.
+func (s *site) putEvents(nth int) []any {
+	span, fields := demo.Span{From: s.now.AddDate(0, 0, -21), To: s.now, Reports: 150, Seed: 5}, enginetest.Object{}
+	for name, kind := range demo.EventFields {
+		fields[name] = enginetest.Object{"type": kind}
+	}
+	index := s.Name + "-events"
+	s.Do("PUT", index, enginetest.Object{"mappings": enginetest.Object{"dynamic": false, "properties": fields}})
+	var docs []enginetest.Doc
+	count := 0
+	for event := range demo.Events(span, exampleIncidents(span)) {
+		if count++; count%nth == 0 || bytes.Contains(event, []byte("sha256")) {
+			docs = append(docs, enginetest.Doc{Index: index, Source: event})
+		}
+	}
+	s.Put(docs...)
+	return []any{"events.indices", index}
+}
+
+func TestWriteStoredSite(t *testing.T) {
+	if !*writeStored {
+		t.Skip("-stored.write is not set")
+	}
+	s := newSite(t)
+	s.putWeeks(3, 150)
+	settings := append(s.putEvents(3), "reports.url", "https://cape.example.org/analysis/{task}/")
+	s.run(settings...)
+	// One report waits in the queue with its calls missing, and one cannot be read.
+	index := s.SourceIndex("odd", 1)
+	s.Put(s.report(999, time.Hour, true).AsCAPE(index, index)[2], enginetest.Doc{Index: index, Source: enginetest.Object{}})
+	c := s.connector(settings...)
+	if err := c.round(t.Context(), c.collectingJobs()); err == nil {
+		t.Fatal("the empty document was read")
+	}
+	file := must(os.Create(fmt.Sprintf("testdata/stored/format-%d.ndjson.gz", document.Format)))
+	packed := must(gzip.NewWriterLevel(file, gzip.BestCompression))
+	s.dump(packed)
+	if err := errors.Join(packed.Close(), file.Close()); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func (s *site) dump(to io.Writer) {
+	encoder := json.NewEncoder(to)
+	for _, index := range mappings.Indices() {
+		for _, stored := range enginetest.Read[json.RawMessage](s.Engine, index.Name) {
+			if err := encoder.Encode(storedLine{strings.TrimPrefix(stored.Index, s.Prefix()+"-"), stored.ID, stored.Source}); err != nil {
+				s.t.Fatal(err)
+			}
+		}
+	}
+}
