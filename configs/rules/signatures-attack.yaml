@@ -7,7 +7,8 @@
   says: runs its code inside a hollowed process
   attack: [T1055.012]
   signatures: [injection_runpe, injection_process_hollowing, InjectionProcessHollowing, transacted_hollowing,
-    doppelganging, injection_write_memory_exe, injection_write_exe_process, injection_needextension]
+    doppelganging, injection_write_memory_exe, injection_write_exe_process, injection_needextension,
+    susevent_unmapmainimage, 'Suspicious use of UnmapMainImage']
   match: [injection_runpe]
   ignore: [injection_rwx]
 - id: remote-thread
@@ -28,7 +29,8 @@
   attack: [T1055]
   signatures: [injection_modifies_memory, injection_write_memory, injection_write_process, injection_inter_process,
     InjectionInterProcess, allocates_execute_remote_process, shellcode_writeprocessmemory,
-    injection_module_stomping_probing, volatility_malfind_1, volatility_ldrmodules_*]
+    injection_module_stomping_probing, volatility_malfind_1, volatility_ldrmodules_*,
+    process_injection, 'Suspicious use of SetThreadContext', susevent_setthreadcontext]
   match: [injection_write_memory]
   ignore: [allocates_rwx]
 - id: injection-groundwork
@@ -38,7 +40,9 @@
   attack: [T1055]
   signatures: [injection_resumethread, resumethread_remote_process, creates_suspended_process, task_for_pid,
     injection_process_search, injection_themeinitapihook, reads_memory_remote_process, process_interest,
-    process_needed, volatility_handles_1, wm_copydata_ipc, multiple_explorer_instances]
+    process_needed, volatility_handles_1, wm_copydata_ipc, multiple_explorer_instances,
+    wrote_proc_memory, susevent_mapviewofsection, process_other_parent, 'Suspicious use of WriteProcessMemory',
+    'Suspicious behavior: MapViewOfSection', 'Suspicious use of NtCreate*OtherParentProcess']
   match: [injection_resumethread]
   ignore: [injection_runpe]
 - id: shellcode
@@ -84,7 +88,8 @@
   says: loads a kernel driver that it brought
   attack: [T1014]
   signatures: [byod_*, install_kernel_driver_service, transient_kernel_driver, volatility_modscan_1,
-    volatility_devicetree_1, spicyhotpot_behavior, blackenergy_mutexes, disable_driver_via_*]
+    volatility_devicetree_1, spicyhotpot_behavior, blackenergy_mutexes, disable_driver_via_*,
+    loads_driver, 'Suspicious behavior: LoadsDriver', 'Drops file in Drivers directory']
   match: [byod_loldrivers_match]
   ignore: [driver_load]
 
@@ -93,7 +98,9 @@
   strength: 0.75
   says: starts itself with Windows
   attack: [T1547.001]
-  signatures: [persistence_autorun]
+  signatures: [persistence_autorun,
+    registry_write_runkey, file_drops_startup, 'Adds Run key to start application',
+    'Adds policy Run key to start application', 'Drops startup file']
   match: [persistence_autorun]
   ignore: [persistence_ads]
 - id: scheduled-task
@@ -102,7 +109,8 @@
   says: creates a scheduled task
   attack: [T1053.005]
   signatures: [persistence_autorun_tasks, uses_windows_utilities_to_create_scheduled_task,
-    unbacked_scheduled_task_creation, suspicious_scheduled_task_creation_*]
+    unbacked_scheduled_task_creation, suspicious_scheduled_task_creation_*,
+    cmd_schtasks_create, 'Creates scheduled task(s)', 'Scheduled Task/Job: Scheduled Task']
   match: [persistence_autorun_tasks]
   ignore: [uses_windows_utilities]
 - id: covert-persistence
@@ -114,7 +122,10 @@
     persistence_safeboot, persistence_shim_database, persistence_silent_process_exit, persistence_via_*,
     installs_appinit, wmi_persistance, scrcons_wmi_script_consumer, overwrites_accessibility_utility, lsa_tampering,
     office_perfkey, dll_hijacking_via_*, store_executable_registry, reg_binary, '*web_shell_*', potential_webshell_*,
-    adds_admin_user, adds_user_admin, overwrites_admin_password, suspicious_execution_via_microsoftexchange*]
+    adds_admin_user, adds_user_admin, overwrites_admin_password, suspicious_execution_via_microsoftexchange*,
+    registry_winlogon_persistence, registry_writes_appinit_dlls, 'Modifies WinLogon for persistence', '*AppInit DLL*',
+    'Sets file execution options in registry', '*Image File Execution Options Injection',
+    'Modifies Installed Components in the registry', '*Autostart Execution: Active Setup']
   match: [persistence_ifeo]
   ignore: [persistence_autorun]
 - id: installs-itself
@@ -125,7 +136,10 @@
   signatures: [creates_service, persistence_service, wmi_service, unbacked_service_manipulation, volatility_svcscan_*,
     copies_self, moves_self, polymorphic, persistence_ads, office_addinloading, browser_addon, browser_helper_object,
     installs_bho, chromium_browser_extension_directory, adds_user, rdptcp_key, driver_load, persists_dev_util,
-    flare_capa_persistence]
+    flare_capa_persistence,
+    cmd_sc_autostart, cmd_sc_create, 'Creates new service(s)', 'Sets service image path in registry',
+    'Sets DLL path for service in the registry', 'Uses Task Scheduler COM API',
+    'Installs/modifies Browser Helper Object']
   match: [creates_service]
   ignore: [stops_service]
 - id: bootkit
@@ -134,7 +148,8 @@
   strength: 0.85
   says: writes to the boot sector
   attack: [T1542.003]
-  signatures: [bootkit, potential_overwrite_mbr]
+  signatures: [bootkit, potential_overwrite_mbr,
+    'Writes to the Master Boot Record (MBR)']
   match: [bootkit]
   ignore: [physical_drive_access]
 - id: boot-settings
@@ -142,7 +157,8 @@
   strength: 0.45
   says: changes how the machine boots
   attack: [T1562.009]
-  signatures: [modifies_boot_config, bcdedit_command, prevents_safeboot, execute_safe_mode_*, direct_hdd_access]
+  signatures: [modifies_boot_config, bcdedit_command, prevents_safeboot, execute_safe_mode_*, direct_hdd_access,
+    'Modifies boot configuration data using bcdedit']
   match: [bcdedit_command]
   ignore: [shutdown_system]
 
@@ -153,7 +169,8 @@
   says: encrypts or renames files in bulk
   attack: [T1486]
   signatures: [ransomware_extensions*, ransomware_appends_extensions, ransomware_file_moves,
-    ransomware_file_modifications, ransomware_iocp_asynchronous_encryption, mass_data_encryption]
+    ransomware_file_modifications, ransomware_iocp_asynchronous_encryption, mass_data_encryption,
+    'Renames multiple (*) files with added filename extension', 'Modifies extensions of user files']
   match: [ransomware_extensions_known]
   ignore: [encrypt_pcinfo]
 - id: ransom-note
@@ -172,7 +189,9 @@
   says: destroys the means of recovery
   attack: [T1490]
   signatures: [deletes_shadow_copies, deletes_system_state_backup, ransomware_shadowcopy, ransomware_wbadmin,
-    ransomware_bcdedit, disables_backups]
+    ransomware_bcdedit, disables_backups,
+    deletes_shadow_copies, registry_disables_system_restore, 'Deletes shadow copies', 'Deletes backup catalog',
+    'Deletes System State backups', 'Interacts with shadow copies']
   match: [deletes_shadow_copies]
   ignore: [deletes_self]
 - id: wipes-data
@@ -201,7 +220,8 @@
   says: deletes or rewrites files
   signatures: [anomalous_deletefile, deletes_files, creates_doc, set_clipboard_data, takeownership_check,
     per_file_acl_token_check, kernel_crypto_driver_abuse, accesses_recyclebin, physical_drive_access,
-    read_file_raw_disk_access, suspicious_iocontrol_codes]
+    read_file_raw_disk_access, suspicious_iocontrol_codes,
+    files_creates_office_doc, 'Drops desktop.ini file(s)']
   match: [anomalous_deletefile]
   ignore: [deletes_shadow_copies]
 
@@ -213,7 +233,11 @@
   attack: [T1555]
   signatures: [infostealer_*, browser_credential_theft_headless, bypass_chromium_protection, securityxploded_modules,
     access_windows_passwords_vault, reads_password_database, vaultcmd_credentialaccess, credwiz_credentialaccess,
-    credential_access_via_*, network_cnc_smtps_exfil, encrypt_data_*]
+    credential_access_via_*, network_cnc_smtps_exfil, encrypt_data_*,
+    infostealer_browser_data, infostealer_email_clients, infostealer_ftp_data, 'Reads data files stored by FTP clients',
+    'Reads user/profile data of local email clients', 'Accesses cryptocurrency files/wallets*',
+    'Accesses Microsoft Outlook *', 'Reads local data of messenger clients', 'Credentials from Password Stores*',
+    'Unsecured Credentials*', outlook_office_path, outlook_win_path]
   match: [infostealer_ftp]
   ignore: [locates_browser]
 - id: dumps-credentials
@@ -243,7 +267,8 @@
   says: reads browser data or the clipboard
   attack: [T1539]
   signatures: [infostealer_browser, infostealer_cookies, infostealer_clipboard, get_clipboard_data,
-    access_auto_logons_via_registry, accesses_sysvol, flare_capa_collection, detect_putty, mutex_winscp]
+    access_auto_logons_via_registry, accesses_sysvol, flare_capa_collection, detect_putty, mutex_winscp,
+    'Reads user/profile data of web browsers', 'Suspicious behavior: AddClipboardFormatListener']
   match: [infostealer_cookies]
   ignore: [infostealer_ftp]
 
@@ -254,7 +279,8 @@
   says: weakens the browser as banking trojans do
   attack: [T1185]
   signatures: [disables_spdy*, disables_ie_http2, '*_disables_process_tab', modifies_firefox_configuration,
-    banker_zeus_p2p, banker_prinimalka]
+    banker_zeus_p2p, banker_prinimalka,
+    registry_modifies_browser_security, registry_modifies_browser_warnings]
   match: [disables_spdy_chrome]
   ignore: [browser_startpage]
 - id: redirects-traffic
@@ -263,7 +289,8 @@
   says: redirects or intercepts web traffic
   attack: [T1557]
   signatures: [browser_security, disables_browser_warn, modify_hostfile, sets_autoconfig_url,
-    modifies_proxy_autoconfig, modify_certs, clickfraud_*]
+    modifies_proxy_autoconfig, modify_certs, clickfraud_*,
+    registry_sets_ie_homepage, 'Modifies Internet Explorer start page']
   match: [modify_hostfile]
   ignore: [modify_proxy]
 - id: touches-proxy-settings
@@ -272,7 +299,8 @@
   strength: 0.1
   hint: true
   says: touches proxy or certificate settings
-  signatures: [modify_proxy, disables_proxy, modifies_proxy_override, modifies_proxy_wpad, modifies_certificates]
+  signatures: [modify_proxy, disables_proxy, modifies_proxy_override, modifies_proxy_wpad, modifies_certificates,
+    'Modifies system certificate store', 'Modifies Internet Explorer settings']
   match: [modify_proxy]
   ignore: [modify_hostfile]
 
@@ -282,7 +310,8 @@
   strength: 0.55
   says: spreads to drives or other machines
   attack: [T1091]
-  signatures: [spreading_autoruninf, powerworm, potential_lateral_movement_*, writes_sysvol]
+  signatures: [spreading_autoruninf, powerworm, potential_lateral_movement_*, writes_sysvol,
+    'Drops autorun.inf file']
   match: [spreading_autoruninf]
   ignore: [persistence_autorun]
 - id: reaches-other-machines
@@ -310,7 +339,8 @@
   strength: 0.5
   says: takes the desktop away from the user
   attack: [T1491.001]
-  signatures: [locker_*, trojan_lockscreen, modif*_desktop_wallpaper, modify_oem_information]
+  signatures: [locker_*, trojan_lockscreen, modif*_desktop_wallpaper, modify_oem_information,
+    registry_changes_wallpaper, 'Sets desktop wallpaper using registry']
   match: [locker_taskmgr]
   ignore: [applocker_bypass]
 - id: document-runs-code
@@ -321,7 +351,8 @@
   attack: [T1204.002]
   signatures: ['*martian*', office_suspicious_processes, office_write_exe, office_dde*, office_http_request,
     office_macro_malicious_prediction, document_script_exe_drop, exe_dropper_js, suspicious_write_exe,
-    malicious_document_urls, excel4_macro_urls, network_document_*, network_wscript_downloader, suspicious_js_script]
+    malicious_document_urls, excel4_macro_urls, network_document_*, network_wscript_downloader, suspicious_js_script,
+    'Process spawned unexpected child process']
   match: [office_martian_children]
   ignore: [office_macro]
 - id: active-document
@@ -330,6 +361,7 @@
   hint: true
   says: is a document with active content
   signatures: [office_*, document_open, document_close, pdf_*, static_pdf, rtf_*, excel_datalink, url_file, qr_urls,
-    suspicious_html_*, js_iframe, js_suspicious_redirect, browser_startpage]
+    suspicious_html_*, js_iframe, js_suspicious_redirect, browser_startpage,
+    'Suspicious Office macro', 'Office loads VBA resources*']
   match: [office_macro]
   ignore: [creates_doc]

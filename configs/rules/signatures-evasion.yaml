@@ -6,7 +6,9 @@
   says: looks for a sandbox or virtual machine by name
   attack: [T1497.001]
   signatures: [antisandbox_*, antivm_*, antiemu_*, antianalysis_detect*, deepfreeze_mutex, virtualcheck_js,
-    js_anti_analysis, detect_virtualization_*, wmi_antivm, office_check_*, office_recent_files, office_count_dirs]
+    js_anti_analysis, detect_virtualization_*, wmi_antivm, office_check_*, office_recent_files, office_count_dirs,
+    files_antivm_v*, files_cuckoo_sandbox, registry_antivm_v*, registry_antivm_hyperv, 'Identifies VirtualBox via *',
+    'Identifies Wine through *', 'Looks for VirtualBox *', 'Looks for VMWare *']
   match: [antivm_vbox_files]
   ignore: [antiav_detectfile]
 - id: probes-hardware
@@ -16,7 +18,9 @@
   attack: [T1497.001]
   signatures: [antivm_generic_*, antivm_firmware, antivm_display, antivm_wmi, antisandbox_productid, antisandbox_unhook,
     antisandbox_suspend, antisandbox_idletime, antisandbox_mouse_hook, antisandbox_restart, mouse_movement_detect,
-    hardware_id_profiling, api_spamming, flare_capa_antianalysis, flare_capa_targeting]
+    hardware_id_profiling, api_spamming, flare_capa_antianalysis, flare_capa_targeting,
+    files_antivm_*, registry_antivm_*, 'Checks BIOS information in registry', 'Checks SCSI registry key(s)',
+    'Maps connected drives based on registry']
   match: [antivm_generic_bios]
   ignore: [antivm_vbox_keys]
 - id: detects-debugger
@@ -25,7 +29,8 @@
   says: looks for or hinders a debugger
   attack: [T1622]
   signatures: [antidebug_*, antidbg_*, checks_kernel_debugger, debugs_self, locates_sniffer, unbacked_debug_object_query,
-    unbacked_hardware_breakpoint_set, exception_driven_execution, malformed_dll_loading]
+    unbacked_hardware_breakpoint_set, exception_driven_execution, malformed_dll_loading,
+    antianalysis_debugger_devices, thread_hidefromdebugger, 'Suspicious use of Nt*HideFromDebugger']
   match: [antidbg_windows]
   ignore: [checks_debugger]
 - id: stalls
@@ -35,7 +40,9 @@
   says: waits, or checks for a user, before it acts
   attack: [T1497.003]
   signatures: [antisandbox_sleep, antisandbox_foregroundwindows, antisandbox_script_timer, antisandbox_clipboard,
-    antisandbox_system_parameters_info, antidebug_guardpages, stealth_timeout, suspicious_ping_use, exec_waitfor]
+    antisandbox_system_parameters_info, antidebug_guardpages, stealth_timeout, suspicious_ping_use, exec_waitfor,
+    cmd_timeout_delay, 'Delays execution with timeout.exe', 'Runs ping.exe',
+    'Suspicious behavior: GetForegroundWindowSpam']
   match: [antisandbox_sleep]
   ignore: [antisandbox_cuckoo]
 - id: runtime-checks
@@ -60,7 +67,9 @@
     disables_windows_file_protection, disables_winfirewall, disables_windowsupdate, disables_event_logging,
     disable_hypervisor_*, antiav_servicestop, antiav_srp, amsi_bypass*, tampers_*, unbacked_*_patching,
     unbacked_ntdll_unhooking, modif*_security_center_warnings, modify_uac_prompt, modify_attachment_manager,
-    changes_trust_center_settings, disables_vba_trust_access, office_security]
+    changes_trust_center_settings, disables_vba_trust_access, office_security,
+    registry_defender_realtime_prot, registry_bypasses_windows_security, 'Modifies Windows Defender *',
+    'Windows security bypass', 'Windows security modification', 'Modifies security service']
   match: [disables_windows_defender]
   ignore: [disables_run_command]
 - id: bypasses-controls
@@ -72,7 +81,9 @@
     indirect_command_execution_*, perform_malicious_activities_*, scriptlet_proxy_execution_*, escalate_privilege_*,
     suspicious_execution_via_*, suspicious_java_execution_*, load_dll_via_control_panel, direct_syscall_evasion,
     suspicious_ntdll_disk_load, unbacked_privilege_escalation, unbacked_token_manipulation, suspicious_certutil_use,
-    suspicious_mpcmdrun_use, uses_microsoft_html_help_executable, javascript_commandline]
+    suspicious_mpcmdrun_use, uses_microsoft_html_help_executable, javascript_commandline,
+    registry_bypasses_uac, registry_modifies_firewall_policy, cmd_netsh_advfirewall, 'UAC bypass',
+    'Modifies Windows Firewall', 'Modifies firewall policy service']
   match: [uac_bypass_fodhelper]
   ignore: [checks_uac_status]
 - id: covers-tracks
@@ -83,7 +94,9 @@
   signatures: [deletes_self, self_delete_bat, clears_*logs, clear_permission_event_logs, deletes_consolehost_history,
     powershell_history_save_mod, '*_zoneid*', stealth_hidden*, stealth_hide_notifications, stealth_system_procname,
     stealth_childproc, spoofs_procname, masquerade_process_name, creates_null*, creates_largekey, alters_windows_utility,
-    powershell_renamed*, critical_process, dotnet_clr_usagelog_regkeys, antiav_whitespace]
+    powershell_renamed*, critical_process, dotnet_clr_usagelog_regkeys, antiav_whitespace,
+    deletes_itself, registry_file_extension_vis, registry_modifies_file_vis, 'Deletes itself',
+    'Clears Windows event logs', 'Modifies visibility of *', 'Modifies visiblity of *']
   match: [deletes_self]
   ignore: [deletes_files]
 - id: obfuscated-command
@@ -93,7 +106,8 @@
   attack: [T1027.010]
   signatures: [cmdline_obfuscation, cmdline_reversed_http_link, cmdline_forfiles_wildcard, cmdline_switches,
     powershell_command_suspicious, powershell_reversed, powershell_variable_obfuscation, suspicious_powershell,
-    js_suspicious, office_macro_suspicious, wmic_command_suspicious]
+    js_suspicious, office_macro_suspicious, wmic_command_suspicious,
+    registry_write_powershell, registry_write_executable]
   match: [powershell_reversed]
   ignore: [long_commandline]
 - id: looks-for-antivirus
@@ -101,7 +115,8 @@
   strength: 0.35
   says: looks for antivirus products
   attack: [T1518.001]
-  signatures: [antiav_*, av_detect_china_key, amsi_enumeration]
+  signatures: [antiav_*, av_detect_china_key, amsi_enumeration,
+    files_antiav_general, 'Checks for any installed AV software in registry']
   match: [antiav_avast_libs]
   ignore: [antivirus_virustotal]
 - id: unpacks-payload
@@ -123,7 +138,10 @@
     decryption, encrypted_ioc, js_eval, '*dynamic_function_loading', dll_load_uncommon_file_types, long_commandline,
     cmdline_long_string, dllload_suspicious_directory, mmc_*_load, suspicious_browser_arguments,
     executes_headless_browser, uses_ms_protocol, execution_from_self_extracting_archive, flare_capa_loadcode,
-    android_dynamic_code, android_embedded_apk]
+    android_dynamic_code, android_embedded_apk,
+    cmd_attrib_hidden, registry_writes_large_value, susevent_adjustprivilegetoken,
+    'Suspicious use of AdjustPrivilegeToken', 'Sets file to hidden', 'Views/modifies file attributes',
+    'Suspicious behavior: RenamesItself']
   match: [stealth_window]
   ignore: [stealth_network]
 - id: packed
@@ -133,7 +151,9 @@
   says: is packed or badly signed
   attack: [T1027.002]
   signatures: [packer_*, peid_packer, pe_cert_*, pe_*entrypoint*, pe_section_*, pe_writable_executable_section,
-    pe_compile_timestomping, static_*_anomaly, invalid_authenticode_signature, bad_cert*]
+    pe_compile_timestomping, static_*_anomaly, invalid_authenticode_signature, bad_cert*,
+    'ASPack v*', 'UPX packed file', 'VMProtect packed file', 'Themida packer', 'Unsigned PE', 'AutoIT Executable',
+    'Detects Pyinstaller', '.NET Reactor *']
   match: [packer_upx]
   ignore: [pe_features]
 
@@ -143,7 +163,9 @@
   says: disables parts of Windows
   attack: [T1112]
   signatures: [disables_*, removes_*, hides_recycle_bin_icon, stops_service, mapped_drives_uac, shutdown_system,
-    application_deleted_app]
+    application_deleted_app,
+    registry_disables_*, cmd_sc_config_disable, 'Disables Task Manager via registry modification',
+    'Disables RegEdit via registry modification', 'Stops running service(s)']
   match: [disables_run_command]
   ignore: [locker_cmd]
 - id: drops-and-runs
@@ -153,7 +175,8 @@
   says: drops a program and runs it
   attack: [T1105]
   signatures: [dropper, exe_appdata, creates_user_folder_exe, process_creation_suspicious_location, office_packager,
-    script_created_process, application_installed_app]
+    script_created_process, application_installed_app,
+    executes_dropped_exe, 'Executes dropped EXE']
   match: [exe_appdata]
   ignore: [creates_exe]
 - id: runs-system-tools
@@ -167,7 +190,10 @@
     terminates_remote_process, powershell_reg_add, dotnet_csc_build, dotnet_code_compile, spawns_dev_util,
     win32_process_create, wmi_create_process, wmi_script_process, com_spawned_process, move_file_on_reboot,
     pendingfilerenameoperations_*, spooler_*, uses_restart_manager_*, application_executed_shell_command,
-    application_stopped_processes]
+    application_stopped_processes,
+    files_drops_exe_*, file_drops_*, files_creates_shortcut, loads_dropped_dll, cmd_sc_*, cmd_taskkill_process,
+    'Loads dropped DLL', 'Drops file in * directory', 'Launches sc.exe', 'Runs net.exe', 'Kills process with taskkill',
+    'Modifies file permissions', 'Modifies registry key', 'Command and Scripting Interpreter*']
   match: [creates_exe]
   ignore: [console_output]
 
@@ -185,7 +211,8 @@
   strength: 0.45
   says: looks up its public address or location
   attack: [T1614]
-  signatures: [recon_checkip, ip_address_discovery_*, potential_location_discovery_*]
+  signatures: [recon_checkip, ip_address_discovery_*, potential_location_discovery_*,
+    checks_ip_web, 'Looks up external IP address via web service']
   match: [recon_checkip]
   ignore: [recon_beacon]
 - id: surveys-machine
@@ -198,7 +225,12 @@
     cmdline_process_discovery, createtoolhelp32snapshot_module_enumeration, unbacked_process_enumeration,
     accesses_mailslot, accesses_netlogon_regkey, accesses_office_username, discover_registry_mount_points, mountpoint*,
     folder_enumeration, language_check_registry, locates_browser, privilege_*_check, checks_uac_status, encrypt_pcinfo,
-    office_platform_detect, office_appinfo_version, application_queried_*, application_uses_location]
+    office_platform_detect, office_appinfo_version, application_queried_*, application_uses_location,
+    registry_checks_*, susevent_enumeratesprocesses, 'Checks computer location settings',
+    'Checks installed software on the system', 'Checks processor information in registry',
+    'Checks whether UAC is enabled', 'Enumerates physical storage devices', 'Enumerates connected drives',
+    'Enumerates system info in registry', 'Enumerates processes with tasklist', 'Gathers * information',
+    'System Location Discovery*', 'Suspicious behavior: EnumeratesProcesses']
   match: [recon_fingerprint]
   ignore: [recon_checkip]
 
@@ -221,7 +253,8 @@
   attack: [T1105]
   signatures: [network_ip_exe, network_downloader_exe, internet_dropper, downloads_from_filehosting, downloader_cabby,
     network_cnc_https_payload, powershell_download, powershell_dfsp, powershell_di, powershell_ddi_rc4,
-    powershell_unicorn, powershell_bitstransfer, exec_bits_admin]
+    powershell_unicorn, powershell_bitstransfer, exec_bits_admin,
+    'Downloads MZ/PE file']
   match: [network_ip_exe]
   ignore: [http_request]
 - id: mines
@@ -230,7 +263,8 @@
   strength: 0.8
   says: mines cryptocurrency
   attack: [T1496]
-  signatures: [cryptomining_stratum_command, cryptopool_domains, miningpool, coinminer_mutexes, minerbot]
+  signatures: [cryptomining_stratum_command, cryptopool_domains, miningpool, coinminer_mutexes, minerbot,
+    cmd_stratum_crypto, 'XMRig Miner payload']
   match: [miningpool]
   ignore: [infostealer_bitcoin]
 - id: odd-traffic
@@ -241,7 +275,9 @@
   signatures: [network_*, networkdyndns_checkip, dnsserver_dynamic, dns_freehosting_domain, exp_3322_dom, suspicious_tld,
     multiple_useragents, mimics_agent, bad_ssl_certs, punch_plus_plus_pcres, legitimate_domain_abuse, whois_create,
     suspicious_communication_trusted_site, suspicious_http_timeouts, powershell_network_connection, powershell_request,
-    script_network_activity, cmdline_http_link, unbacked_dns_resolution, unbacked_memory_network_connection, SipStun]
+    script_network_activity, cmdline_http_link, unbacked_dns_resolution, unbacked_memory_network_connection, SipStun,
+    'Blocklisted process makes network request', 'Legitimate hosting services abused for malware hosting/C2',
+    'Contacts a large (*) amount of remote hosts', 'Script User-Agent']
   match: [network_cnc_http]
   ignore: [stealth_network]
 - id: uses-network
@@ -259,13 +295,17 @@
   ignore: [network_irc]
 
 - id: says-nothing
-  # Antivirus verdicts enter through the AV vote instead.
+  # Antivirus verdicts enter through the AV vote instead, and families as the sandbox's detections.
   activity: none
   signatures: ['*antivirus_virustotal', has_authenticode, has_pdb, static_authenticode, static_pe_pdbpath, pe_features,
     pe_unknown_resource_name, pe_tls_callbacks, pe_exports_in_executable, overlay, contains_pe_overlay, origin_*langid,
     console_output, exec_crash, applcation_raises_exception, generates_crypto_key, encryption_keys, stealth_network,
     powershell_scriptblock_logging, accesses_public_folder, reads_files, writes_files, ipc_namedpipe, interprocess_comms_*,
     browser_needed, generic_metrics, territorial_disputes_sigs, sigma_events, flare_capa_*, driver_filtermanager,
-    uiautomationcore_load, android_*, application_*, mirc_file, rdp_mutexes, vnc_mutexes, rat_teamviewer]
+    uiautomationcore_load, android_*, application_*, mirc_file, rdp_mutexes, vnc_mutexes, rat_teamviewer,
+    virustotal, 'family:*', 'Program crash', 'Suspicious use of FindShellTrayWindow',
+    'Suspicious use of SendNotifyMessage', 'Suspicious use of SetWindowsHookEx', 'Modifies registry class',
+    'Modifies data under HKEY_USERS', 'Browser Information Discovery',
+    'Suspicious behavior: NtCreateUserProcessBlockNonMicrosoftBinary']
   match: [has_pdb]
   ignore: [packer_upx]

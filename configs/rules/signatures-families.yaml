@@ -41,7 +41,8 @@
   signatures: ['*stealer_url', apocalypse_stealer_*, UFR_Stealer, ardamax_*, arkei_*, azorult_*, c24_url, codelux_*,
     cryptbot_*, darkcloud, echelon_*, hawkeye_*, jintor_*, kibex_*, lokibot_*, magania_*, masslogger_*, perflogger,
     pony*, poullight_*, purplewave_*, quilclipper_*, qulab_*, raccoon_*, spyrecorder, urlspy, vidar_*, alina_pos_*,
-    blackpos_*, jackpos_*, decebal_*, dexter]
+    blackpos_*, jackpos_*, decebal_*, dexter,
+    '* Stealer']
   match: [azorult_mutexes]
   ignore: [infostealer_mail]
 - id: bot-family
@@ -93,7 +94,8 @@
   strength: 0.4
   says: has the marks of known malware
   signatures: [trojan_*, vir_nebuler, cypherit_*, obfus_mutexes, tnega_*, pidief, katusha, karakum, ponfoy, staser, decay,
-    infinity, btc, TAPI_DP_mutex, similarity_match, flare_capa_malwarefamily, antivirus_clamav, antivirus_irma]
+    infinity, btc, TAPI_DP_mutex, similarity_match, flare_capa_malwarefamily, antivirus_clamav, antivirus_irma,
+    '* payload']
   match: [trojan_redosru]
   ignore: [antivirus_virustotal]
 - id: extracted-malware

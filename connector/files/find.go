@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -45,24 +46,27 @@ func Walk(folder string, endings []string, fail func(error)) (found []File) {
 		fail(Wrap(folder, cause(err)))
 	}
 	if isAnalysis(folder, entries) {
-		return reportIn(filepath.Join(folder, "reports"), fail)
+		return reportsOfAnalysis(folder, entries, fail)
 	}
 	for _, entry := range entries {
 		path := filepath.Join(folder, entry.Name())
 		ending := filepath.Ext(strings.TrimSuffix(strings.ToLower(entry.Name()), ".gz"))
 		if entry.IsDir() {
 			found = append(found, Walk(path, endings, fail)...)
-		} else if slices.Contains(endings, ending) {
+		} else if slices.Contains(endings, ending) && !leftover.MatchString(entry.Name()) {
 			found = append(found, regular(path, fail)...)
 		}
 	}
 	return found
 }
 
-// analysisMarks are what CAPE and Cuckoo keep beside a report, live malware among them, each with
+// leftover matches what macOS and Office leave beside a file, under the same ending.
+var leftover = regexp.MustCompile(`^(\._|~\$)`)
+
+// analysisMarks are what sandboxes keep beside a report, live malware among them, each with
 // how telling its name is.
 var analysisMarks = map[string]int{
-	"analysis.log": 2, "cuckoo.log": 2, "dump.pcap": 2, "files.json": 2, "task.json": 2,
+	"analysis.log": 2, "cuckoo.log": 2, "dump.pcap": 2, "files.json": 2, "task.json": 2, "task.log": 2, "identification.json": 2,
 	"binary": 1, "files": 1, "logs": 1, "shots": 1,
 }
 
@@ -85,8 +89,23 @@ func isAnalysis(folder string, entries []os.DirEntry) bool {
 	return marks >= 4
 }
 
+// reportFolder matches the folders of an analysis that hold a report.
+var reportFolder = regexp.MustCompile(`^(reports|task_\d+)$`)
+
+func reportsOfAnalysis(folder string, entries []os.DirEntry, fail func(error)) (found []File) {
+	for _, entry := range entries {
+		if reportFolder.MatchString(entry.Name()) {
+			found = append(found, reportIn(filepath.Join(folder, entry.Name()), fail)...)
+		}
+	}
+	if len(found) == 0 {
+		return reportIn(folder, fail)
+	}
+	return found
+}
+
 func reportIn(folder string, fail func(error)) []File {
-	for _, name := range []string{"report.json", "report.json.gz"} {
+	for _, name := range []string{"report.json", "report.json.gz", "post.json", "post.json.gz"} {
 		if _, err := os.Lstat(filepath.Join(folder, name)); !os.IsNotExist(err) {
 			return regular(filepath.Join(folder, name), fail)
 		}

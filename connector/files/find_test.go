@@ -12,7 +12,7 @@ func TestOnlyReportsAreTakenFromASandboxTree(t *testing.T) {
 	t.Chdir(t.TempDir())
 	wanted := "mine/2026/a.JSON mine/files/b.ndjson.gz mine/reports/other.json mine/reports/report.json " +
 		"storage/analyses/1/reports/report.json storage/analyses/2/reports/report.json.gz"
-	for path := range strings.FieldsSeq(wanted + ` mine/notes.txt storage/analyses/1/files.json storage/analyses/1/files/dropped.json
+	for path := range strings.FieldsSeq(wanted + ` mine/notes.txt mine/._a.json storage/analyses/1/files.json storage/analyses/1/files/dropped.json
 		storage/analyses/1/reports/lite.json storage/analyses/1/task.json storage/analyses/3/task.json storage/binaries/ab12 empty/x.txt`) {
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, nil, 0o600)); err != nil {
 			t.Fatal(err)

@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -40,7 +41,8 @@ func Read(path string, read func(io.Reader) error) error {
 		}
 		defer file.Close()
 	}
-	buffered := bufio.NewReaderSize(file, bufferSize)
+	stored := &meter{source: file}
+	buffered := bufio.NewReaderSize(stored, bufferSize)
 	var content io.Reader = buffered
 	if magic, _ := buffered.Peek(len(gzipMagic)); bytes.Equal(magic, gzipMagic) {
 		unpacked, err := gzip.NewReader(buffered)
@@ -49,17 +51,20 @@ func Read(path string, read func(io.Reader) error) error {
 		}
 		content = unpacked
 	}
-	return read(transform.NewReader(content, unicode.BOMOverride(transform.Nop)))
+	return read(&guard{meter: meter{source: transform.NewReader(content, unicode.BOMOverride(transform.Nop))}, stored: stored})
 }
 
-// maxSmallFile is far above any configuration, profile, rule file, hash list or model.
-const maxSmallFile = 256 << 20
+// maxWholeFile is far above any model or list of hashes.
+const maxWholeFile = 256 << 20
 
-// ReadAll returns the whole text of a file that is used at once, such as a profile.
-func ReadAll(path string) (content []byte, err error) {
+// ReadAll returns the whole text of a file that is used at once, such as a model.
+func ReadAll(path string) ([]byte, error) { return ReadUpTo(path, maxWholeFile) }
+
+// ReadUpTo is ReadAll with a lower limit, for text that takes many times its size once parsed.
+func ReadUpTo(path string, limit int) (content []byte, err error) {
 	err = Read(path, func(text io.Reader) error {
-		if content, err = io.ReadAll(io.LimitReader(text, maxSmallFile+1)); len(content) > maxSmallFile {
-			return errors.New("larger than the limit of 256 MiB")
+		if content, err = io.ReadAll(io.LimitReader(text, int64(limit)+1)); len(content) > limit {
+			return fmt.Errorf("larger than the limit of %d MiB", limit>>20)
 		}
 		return cause(err)
 	})

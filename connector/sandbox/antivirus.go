@@ -35,16 +35,6 @@ func (r *Report) readAttributes(d *jx.Decoder) error {
 	})
 }
 
-// readScan reads a report's "virustotal", which may also be just an error.
-func (r *Report) readScan(d *jx.Decoder) error {
-	return fields(d, func(key []byte) error {
-		if string(key) == "scans" || string(key) == "results" {
-			return r.readLabels(d)
-		}
-		return d.Skip()
-	})
-}
-
 // readLabels reads {engine: {result}}, a list of {vendor, sig}, or a list of [engine, label].
 func (r *Report) readLabels(d *jx.Decoder) error {
 	read := func(engine string) (err error) {
@@ -65,7 +55,7 @@ func (r *Report) readLabels(d *jx.Decoder) error {
 		return err
 	}
 	if d.Next() == jx.Object {
-		return fields(d, func(engine []byte) error { return read(scoring.Shorten(string(engine), maxText)) })
+		return fields(d, func(engine []byte) error { return read(shortText(engine)) })
 	}
 	return items(d, func() error { return read("") })
 }

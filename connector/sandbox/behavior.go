@@ -19,6 +19,10 @@ const (
 	keptPerKind = 100
 	// maxAPIs is far above any monitor's hooks or any trace's vocabulary.
 	maxAPIs = 100_000
+	// maxHooked is above the number of APIs that any monitor hooks.
+	maxHooked = 2000
+	// maxArguments is above the number that any API has.
+	maxArguments = 100
 )
 
 // behavior shows a report's calls and summary to the rules, and keeps a bounded part of them.
@@ -53,8 +57,8 @@ func (a *api) wants(argument []byte) bool {
 	}
 	wanted, known := a.byArgument[string(argument)]
 	if !known {
-		const maxArguments = 100
-		if wanted = slices.Contains(a.wanted, activity.FieldName(string(argument))); len(a.byArgument) < maxArguments {
+		wanted = slices.Contains(a.wanted, activity.FieldName(string(argument)))
+		if a.byArgument != nil && len(a.byArgument) < maxArguments && len(argument) <= maxListedText {
 			a.byArgument[string(argument)] = wanted
 		}
 	}
@@ -71,8 +75,11 @@ func (b *behavior) api(written []byte) *api {
 		return known
 	}
 	name := eventValue(bytes.TrimSpace(written))
-	found := &api{name: name, meaning: meanings[name], byArgument: map[string]bool{}}
+	found := &api{name: name, meaning: meanings[name]}
 	found.wanted = slices.Concat(found.arguments, b.rules.Arguments(name, found.kind))
+	if found.wanted != nil && len(b.apis) < maxHooked {
+		found.byArgument = map[string]bool{}
+	}
 	if len(b.apis) < maxAPIs {
 		b.apis[string(written)] = found
 	}
@@ -86,7 +93,7 @@ func (b *behavior) call(called *api, arguments []scoring.Field, times int) {
 	if called.name == "" {
 		return
 	}
-	called.called += times
+	called.called = min(called.called+times, maxNumber)
 	event := scoring.Event{Kind: called.kind, API: called.name, Fields: arguments}
 	event.Value = called.valueOf(&event)
 	b.matcher.Call(&event)

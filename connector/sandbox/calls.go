@@ -37,7 +37,7 @@ func (r *Report) readProcess(d *jx.Decoder) error {
 					if d.Next() == jx.Object {
 						return r.AddCall(d)
 					}
-					return texts(d, &r.ChunkIDs)
+					return eachText(d, r.addChunkID)
 				})
 			})
 		case "environ":
@@ -45,6 +45,15 @@ func (r *Report) readProcess(d *jx.Decoder) error {
 		}
 		return d.Skip()
 	})
+}
+
+// maxChunks is 20 million calls.
+const maxChunks = 200_000
+
+func (r *Report) addChunkID(id string) {
+	if len(r.ChunkIDs) < maxChunks {
+		r.ChunkIDs = append(r.ChunkIDs, scoring.Shorten(id, maxListedText))
+	}
 }
 
 // AddCall reads the next call.
@@ -78,7 +87,7 @@ func (r *Report) AddCall(d *jx.Decoder) error {
 func (b *behavior) readArguments(d *jx.Decoder, called *api) error {
 	if d.Next() == jx.Object {
 		return fields(d, func(key []byte) error {
-			b.name = append(b.name[:0], key...)
+			b.name = append(b.name[:0], key[:min(len(key), maxText)]...)
 			if !called.wants(b.name) {
 				return d.Skip()
 			}
@@ -105,5 +114,7 @@ func (b *behavior) readArguments(d *jx.Decoder, called *api) error {
 }
 
 func (b *behavior) keepArgument() {
-	b.arguments = append(b.arguments, scoring.Field{Name: activity.FieldName(string(b.name)), Value: eventValue(b.value)})
+	if len(b.arguments) < maxArguments {
+		b.arguments = append(b.arguments, scoring.Field{Name: activity.FieldName(string(b.name)), Value: eventValue(b.value)})
+	}
 }

@@ -10,29 +10,17 @@ import (
 var cape = format{
 	name: "cape",
 	sections: map[string]section{
-		"detections": (*Report).readDetections,
-		"ttps":       (*Report).readTechniques,
-		"CAPE":       noted,
+		"detections":        readDetection,
+		"detections.family": readDetection,
+		"ttps":              (*Report).readTechniques,
+		"CAPE":              noted,
 		// A chunk of calls has this.
 		"pid": noted,
 	},
 	recognises: func(r *Report) bool {
 		return isAnalysis(r) && (r.seen["CAPE"] || r.seen["detections"] || strings.Contains(r.sample.Run.Version, "CAPE"))
 	},
-}
-
-// noted is the section whose presence is all that matters.
-func noted(_ *Report, d *jx.Decoder) error { return d.Skip() }
-
-// readDetections reads a family's name, or a list of {"family": name}.
-func (r *Report) readDetections(d *jx.Decoder) error {
-	name := func() error { return texts(d, &r.sample.Detections) }
-	return items(d, func() error {
-		if d.Next() == jx.Object {
-			return field(d, "family", name)
-		}
-		return name()
-	})
+	settle: settleCuckoo,
 }
 
 // readTechniques reads {id: signature}, or a list of {signature, ttp} or {signature, ttps}.
@@ -41,7 +29,7 @@ func (r *Report) readTechniques(d *jx.Decoder) error {
 		return fields(d, func(id []byte) error {
 			var signature string
 			err := text(d, &signature)
-			r.techniques[signature] = append(r.techniques[signature], string(id))
+			r.attribute(signature, string(id))
 			return err
 		})
 	}
@@ -57,7 +45,15 @@ func (r *Report) readTechniques(d *jx.Decoder) error {
 			}
 			return d.Skip()
 		})
-		r.techniques[signature] = append(r.techniques[signature], ids...)
+		r.attribute(signature, ids...)
 		return err
 	})
+}
+
+func (r *Report) attribute(signature string, techniques ...string) {
+	for _, id := range techniques {
+		if known := r.techniques[signature]; known != nil || len(r.techniques) < maxSignatures {
+			r.techniques[signature] = listed(known, id)
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/go-faster/jx"
@@ -65,25 +66,67 @@ func load(d *jx.Decoder, buffer *[]byte) (err error) {
 	return err
 }
 
+func shortText(value []byte) string {
+	return scoring.Shorten(string(value[:min(len(value), maxText)]), maxText)
+}
+
 // text stores a string or number.
 func text(d *jx.Decoder, into *string) error {
 	value, err := scalar(d)
 	if len(value) > 0 {
-		*into = scoring.Shorten(string(value[:min(len(value), maxText)]), maxText)
+		*into = shortText(value)
 	}
 	return err
 }
 
-// texts appends a string or each of an array's.
+// eachText passes on a string or number, or each of those in an array at any depth.
+func eachText(d *jx.Decoder, use func(string)) error {
+	if d.Next() == jx.Array {
+		return items(d, func() error { return eachText(d, use) })
+	}
+	value, err := scalar(d)
+	if len(value) > 0 {
+		use(shortText(value))
+	}
+	return err
+}
+
+// texts adds a string, or each of an array's, to a list of names.
 func texts(d *jx.Decoder, into *[]string) error {
-	return items(d, func() error {
-		var value string
-		err := text(d, &value)
-		if value != "" {
-			*into = append(*into, value)
-		}
-		return err
-	})
+	return eachText(d, func(name string) { *into = listed(*into, name) })
+}
+
+// The bounds of a list of names, such as a signature's techniques.
+const (
+	maxListed     = 50
+	maxListedText = 128
+)
+
+// listed adds a name to a list, if it is new and there is room.
+func listed(list []string, name string) []string {
+	if name = scoring.Shorten(name, maxListedText); len(list) >= maxListed || slices.Contains(list, name) {
+		return list
+	}
+	return append(list, name)
+}
+
+// empty skips a value, and reports whether it is one of the ways in which sandboxes write "none".
+func empty(d *jx.Decoder) (isEmpty bool, err error) {
+	isEmpty = true
+	skip := func() error { isEmpty = false; return d.Skip() }
+	switch d.Next() {
+	case jx.Array:
+		err = items(d, skip)
+	case jx.Object:
+		err = fields(d, func([]byte) error { return skip() })
+	case jx.Bool:
+		set, err := d.Bool()
+		return !set, err
+	default:
+		value, err := scalar(d)
+		return len(value) == 0, err
+	}
+	return isEmpty, err
 }
 
 // textFields stores the named keys of an object.
@@ -102,11 +145,16 @@ const maxNumber = 1e12
 // number reads a number, or a string that holds one; ok is false for anything else.
 func number(d *jx.Decoder) (value float64, ok bool, err error) {
 	digits, err := scalar(d)
-	value, notNumber := strconv.ParseFloat(string(digits), 64)
-	if notNumber != nil || !(value > -maxNumber && value < maxNumber) {
-		return 0, false, err
+	value, ok = parseNumber(string(digits))
+	return value, ok, err
+}
+
+func parseNumber(digits string) (float64, bool) {
+	value, err := strconv.ParseFloat(digits, 64)
+	if err != nil || !(value > -maxNumber && value < maxNumber) {
+		return 0, false
 	}
-	return value, true, err
+	return value, true
 }
 
 func integer[T int | int64](d *jx.Decoder, into *T) error {

@@ -13,46 +13,27 @@ import (
 // maxIndicators bounds each list for a sample that scans, or generates domains.
 const maxIndicators = 500
 
-func (r *Report) readNetwork(d *jx.Decoder) error {
-	found := &r.sample.Indicators
-	// senders counts connections by source: the guest opens them, and is the commonest.
-	senders := map[string]int{}
-	err := fields(d, func(key []byte) error {
-		switch string(key) {
-		case "hosts", "dead_hosts":
-			return items(d, func() error {
-				if d.Next() == jx.Object {
-					return field(d, "ip", func() error { return texts(d, &found.IPs) })
-				}
-				return texts(d, &found.IPs)
-			})
-		case "domains", "dns", "http":
-			return items(d, func() error { return readContact(d, found) })
-		case "tcp", "udp":
-			return items(d, func() error {
-				var source string
-				err := field(d, "src", func() error { return text(d, &source) })
-				senders[source]++
-				return err
-			})
-		}
-		return d.Skip()
-	})
-	if guest := commonestPrivate(senders); guest != "" {
-		r.sample.Run.Guest.Addresses = append(r.sample.Run.Guest.Addresses, guest)
+// readHosts reads addresses and domains.
+func readHosts(r *Report, d *jx.Decoder) error { return eachText(d, r.contacted) }
+
+func readURLs(r *Report, d *jx.Decoder) error { return eachText(d, r.fetched) }
+
+func (r *Report) contacted(host string) { r.addIndicator(&r.sample.Indicators.Domains, host) }
+
+func (r *Report) fetched(url string) { r.addIndicator(&r.sample.Indicators.URLs, url) }
+
+// addIndicator tidies the lists now and then, which bounds them and changes nothing in the end.
+func (r *Report) addIndicator(list *[]string, indicator string) {
+	if *list = append(*list, indicator); len(*list) >= 10*maxIndicators {
+		r.sample.Indicators = tidyIndicators(r.sample.Indicators)
 	}
-	return err
 }
 
-func readContact(d *jx.Decoder, found *scoring.Indicators) error {
-	return fields(d, func(key []byte) error {
-		switch string(key) {
-		case "domain", "request", "hostname":
-			return texts(d, &found.Domains)
-		case "uri":
-			return texts(d, &found.URLs)
+func readSender(r *Report, d *jx.Decoder) error {
+	return eachText(d, func(source string) {
+		if r.senders[source] > 0 || len(r.senders) < maxIndicators {
+			r.senders[source]++
 		}
-		return d.Skip()
 	})
 }
 
@@ -74,7 +55,7 @@ func tidyIndicators(found scoring.Indicators) scoring.Indicators {
 	for _, text := range slices.Concat(found.IPs, found.Domains) {
 		if address, err := netip.ParseAddr(text); err == nil {
 			ips = append(ips, address.Unmap().WithZone("").String())
-		} else if name := strings.TrimSuffix(strings.ToLower(text), "."); strings.Contains(name, ".") {
+		} else if name := strings.TrimRight(strings.ToLower(text), "."); strings.Contains(name, ".") {
 			domains = append(domains, name)
 		}
 	}

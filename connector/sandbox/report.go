@@ -2,14 +2,11 @@ package sandbox
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strconv"
 	"time"
-
-	"github.com/go-faster/jx"
 
 	"malrisk/scoring"
 	"malrisk/scoring/activity"
@@ -32,75 +29,76 @@ type Report struct {
 	// Indexing is set for a report from Cuckoo's index, whose calls carry the same two values.
 	Indexing struct{ Task, Time string }
 
-	reader         *Reader
-	sample         scoring.Sample
-	behavior       *behavior
-	format         string
-	seen           map[string]bool
+	reader *Reader
+	// folder is empty unless the document is from a file.
+	folder   string
+	sample   scoring.Sample
+	behavior *behavior
+	// seen and facts are keyed by path.
+	seen  map[string]bool
+	facts map[string]string
+	// started and ended are as written, and zone is theirs if they state none.
 	started, ended string
+	zone           *time.Location
+	// variant tells apart the runs that share a task, a start and a target.
+	variant string
+	// signature is the one being read.
+	signature scoring.Signature
 	// techniques are the ATT&CK ids that CAPE lists apart from the signatures, by signature.
 	techniques map[string][]string
+	// senders counts connections by source: the guest opens them, and is the commonest.
+	senders map[string]int
 	// malformed is the first section of the wrong type; it matters only if this is a report.
 	malformed error
+	// lacking says what a report that can be scored all the same is missing.
+	lacking error
 }
-
-const (
-	maxDocumentSize = 2 << 30
-	decoderBuffer   = 64 << 10
-)
-
-var errTooLarge = errors.New("larger than the limit of 2 GiB")
 
 // Read reads one JSON document.
 func (r *Reader) Read(document io.Reader) (*Report, error) {
-	stream := streams.Get().(*stream)
-	defer streams.Put(stream)
-	stream.reset(document)
-	return r.next(stream)
+	stream := openStream(document)
+	defer stream.close()
+	report, err := r.next(stream)
+	if err == nil {
+		err = report.identify()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return report, nil
 }
 
+// next fails only if the text is too broken to go on.
 func (r *Reader) next(stream *stream) (*Report, error) {
-	report := &Report{reader: r, behavior: newBehavior(r.Rules), seen: map[string]bool{}, techniques: map[string][]string{}}
+	report := &Report{
+		reader: r, zone: r.Zone, behavior: newBehavior(r.Rules), seen: map[string]bool{}, facts: map[string]string{},
+		techniques: map[string][]string{}, senders: map[string]int{},
+	}
 	stream.left = maxDocumentSize
-	if err := report.readSections(stream.decoder); err != nil {
+	if err := report.readDocument(stream.decoder); err != nil {
 		return nil, stream.explain(err)
 	}
-	found := slices.IndexFunc(formats, func(f format) bool { return f.recognises(report) })
+	return report, nil
+}
+
+// identify lets the first format that recognises the document complete it.
+func (r *Report) identify() error {
+	found := slices.IndexFunc(formats, func(f format) bool { return f.recognises(r) })
 	switch {
-	case found < 0 && (report.seen["pid"] && report.seen["calls"] || report.Indexing.Time != "" && !report.seen["info"] && !report.seen["target"]):
-		return nil, ErrPartOfReport
+	case found < 0 && isIndexedCalls(r):
+		return ErrPartOfReport
 	case found < 0:
-		return nil, ErrNotReport
-	case formats[found].name == antivirusScan.name && !r.Scans:
-		return nil, fmt.Errorf("an antivirus result, %w", ErrNotReport)
+		return ErrNotReport
+	case formats[found].name == antivirusScan.name && !r.reader.Scans:
+		return fmt.Errorf("an antivirus result, %w", ErrNotReport)
 	}
-	report.format = formats[found].name
-	return report, report.malformed
-}
-
-func (r *Report) readSections(d *jx.Decoder) error {
-	return fields(d, func(key []byte) error {
-		read := sections[string(key)]
-		if read == nil {
-			return d.Skip()
+	r.sample.Run.Sandbox = formats[found].name
+	if settle := formats[found].settle; settle != nil {
+		if err := settle(r); err != nil {
+			return err
 		}
-		r.seen[string(key)] = true
-		return read(r, d)
-	})
-}
-
-// expect notes a section that the score depends on and that has content of another type: passing
-// over it would understate the risk. An empty value of any type is how sandboxes write "none".
-func (r *Report) expect(d *jx.Decoder, want jx.Type, name string, read func() error) error {
-	got := d.Next()
-	if got == want {
-		return read()
 	}
-	raw, err := d.Raw()
-	if !slices.Contains([]string{"null", "false", `""`, "[]", "{}"}, string(raw)) {
-		r.reject(fmt.Errorf("%q should be a JSON %s, not a %s", name, want, got))
-	}
-	return err
+	return cmp.Or(r.malformed, r.settleTimes())
 }
 
 func (r *Report) reject(err error) { r.malformed = cmp.Or(r.malformed, err) }
@@ -110,12 +108,13 @@ func (r *Report) HasCalls() bool { return len(r.behavior.events) > 0 }
 
 // Digest ends the reading.
 func (r *Report) Digest() *scoring.Sample {
-	sample := &r.sample
-	sample.Run.Sandbox = r.format
-	sample.Run.Started, sample.Run.Ended = parseTime(r.started, r.reader.Zone), parseTime(r.ended, r.reader.Zone)
+	sample := r.sample
 	// The start enters the id as written, read as UTC: correcting the zone must not make a second analysis.
-	written := parseTime(cmp.Or(r.started, r.ended), time.UTC)
-	sample.ID = scoring.ID(sample.Run.Task, strconv.FormatInt(written.Unix(), 10), sample.Subject())
+	written, _ := parseTime(r.started, time.UTC)
+	if written.IsZero() {
+		written, _ = parseTime(r.ended, time.UTC)
+	}
+	sample.ID = scoring.ID(sample.Run.Task+r.variant, strconv.FormatInt(written.Unix(), 10), sample.Subject())
 	sample.Run.Month = scoring.Month(written)
 	for i := range sample.Signatures {
 		signature := &sample.Signatures[i]
@@ -126,9 +125,9 @@ func (r *Report) Digest() *scoring.Sample {
 		return cmp.Or(cmp.Compare(a.Engine, b.Engine), cmp.Compare(a.Label, b.Label))
 	})
 	sample.AVLabels = slices.CompactFunc(sample.AVLabels, func(a, b scoring.AVLabel) bool { return a.Engine == b.Engine })
-	sample.Detections = slices.Compact(sample.Detections)
-	sample.Run.Guest.Names, sample.Run.Guest.Addresses = scoring.Distinct(sample.Run.Guest.Names), scoring.Distinct(sample.Run.Guest.Addresses)
+	guest := &sample.Run.Guest
+	guest.Names, guest.Addresses = scoring.Distinct(guest.Names), scoring.Distinct(append(guest.Addresses, commonestPrivate(r.senders)))
 	sample.Indicators = tidyIndicators(sample.Indicators)
-	r.behavior.finish(sample)
-	return sample
+	r.behavior.finish(&sample)
+	return &sample
 }

@@ -128,7 +128,9 @@ func TestHowAFileIsSavedChangesNothing(t *testing.T) {
 		"gzip": packed.String(), "BOM and CRLF": "\ufeff\r\n" + strings.ReplaceAll(capeReport, "\n", "\r\n"),
 		"UTF-16":  must(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(capeReport)),
 		"wrapped": `{"status": "success", "data": ` + capeReport + "}", "hit": `{"_id": "1", "_source": ` + capeReport + "}",
-		"array": "[" + capeReport + "]", "one line": strings.ReplaceAll(capeReport, "\n", "") + "\n\n",
+		"NaN":     strings.Replace(capeReport, `"size": 7,`, `"size": 7, "entropy": [NaN,-Infinity, {"a":Infinity}], "type": NaN,`, 1),
+		"bare CR": strings.ReplaceAll(capeReport, "\n", "\r"),
+		"array":   "[" + capeReport + "]", "one line": strings.ReplaceAll(capeReport, "\n", "") + "\n\n",
 	} {
 		if diff := cmp.Diff(want, readOne(t, content)); diff != "" {
 			t.Errorf("%s: %s", name, diff)
@@ -146,7 +148,9 @@ func TestWhatIsNoReportIsNamed(t *testing.T) {
 		`{"id": "t", "counts": {"a": "many"}}`:                         `"a" has none`,
 		"MZ\x90\x00":                                                   "invalid JSON", capeReport[:300]: "cut off", "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\x00": "unexpected EOF",
 		strings.Replace(capeReport, `"behavior": {`, `"behavior": "lost", "x": {`, 1): `"behavior" should be a JSON object`,
-		`{"x":` + strings.Repeat("[", 20_000):                                         "depth",
+		`{"x":` + strings.Repeat("[", 20_000):                                         "nested deeper",
+		`{"calls": ["a"]}`:                                                            `needs an "id"`,
+		strings.Replace(capeReport, "2026-03-01 00:30", "01/03/2026 00:30", 1):        `"01/03/2026 00:30:00" is unclear`,
 	} {
 		if samples, failures := readText(t, "f.json", content); samples != nil || len(failures) != 1 || !strings.HasPrefix(failures[0], "f.json: ") || !strings.Contains(failures[0], want) {
 			t.Errorf("%.40q: got %d samples and %q, want %q", content, len(samples), failures, want)
@@ -177,6 +181,9 @@ func TestRulesSeeCallsThatTheDigestDoesNotKeep(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add(capeReport)
 	f.Add(`{"id": "t", "calls": ["a"], "counts": {"signature:x": 1}}`)
+	f.Add(cuckoo3Task)
+	f.Add(triageRun)
+	f.Add(`{"ID": NaN, "counts": {"\"NaN": -Infinity}}`)
 	model := must(must(config.LoadProfile("default")).Learn(nil))
 	f.Fuzz(func(t *testing.T, content string) {
 		report, err := testReader.Read(strings.NewReader(content))

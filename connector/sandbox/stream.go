@@ -9,10 +9,21 @@ import (
 	"github.com/go-faster/jx"
 )
 
+const (
+	maxDocumentSize = 2 << 30
+	decoderBuffer   = 64 << 10
+)
+
+var (
+	errTooLarge   = errors.New("larger than the limit of 2 GiB")
+	errBrokenJSON = errors.New("invalid JSON")
+)
+
 // stream decodes JSON from a source, and tells the source's failures from the JSON's.
 type stream struct {
 	decoder *jx.Decoder
-	source  io.Reader
+	buffer  []byte
+	source  mender
 	// left is what remains of the current document's size limit.
 	left    int64
 	failure error
@@ -20,28 +31,34 @@ type stream struct {
 }
 
 // streams are reused for their buffers, which are larger than many reports.
-var streams = sync.Pool{New: func() any {
-	s := &stream{}
-	s.decoder = jx.Decode(s, decoderBuffer)
-	return s
-}}
+var streams = sync.Pool{New: func() any { return &stream{buffer: make([]byte, decoderBuffer)} }}
 
-func (s *stream) reset(source io.Reader) {
-	*s = stream{decoder: s.decoder, source: source, left: maxDocumentSize}
+func openStream(source io.Reader) *stream {
+	s := streams.Get().(*stream)
+	// A decoder that is only reset goes on counting the offsets in its errors.
+	*s = stream{decoder: jx.DecodeBytes(s.buffer), buffer: s.buffer, source: mender{source: source}, left: maxDocumentSize}
 	s.decoder.Reset(s)
+	return s
 }
 
+func (s *stream) close() { streams.Put(s) }
+
 func (s *stream) Read(p []byte) (n int, err error) {
-	if s.left <= 0 {
+	switch {
+	case s.failure != nil:
+		return 0, s.failure
+	case s.left <= 0:
 		err = errTooLarge
-	} else {
+	default:
+		before := s.source.taken
 		n, err = s.source.Read(p)
-		s.left -= int64(n)
+		s.left -= s.source.taken - before
 	}
 	if errors.Is(err, io.EOF) {
 		s.ended = n == 0
-	} else if err != nil {
-		s.failure = err
+	} else if s.failure = err; n > 0 {
+		// The decoder would drop the bytes that come with an error.
+		err = nil
 	}
 	return n, err
 }
@@ -52,13 +69,11 @@ type SourceError struct{ Err error }
 func (e *SourceError) Error() string { return "reading failed: " + e.Err.Error() }
 func (e *SourceError) Unwrap() error { return e.Err }
 
-var errBrokenJSON = errors.New("invalid JSON")
-
 // explain replaces the decoder's chain of contexts with the cause.
 func (s *stream) explain(err error) error {
 	switch {
-	case errors.Is(s.failure, errTooLarge):
-		return errTooLarge
+	case errors.Is(s.failure, errTooLarge) || errors.Is(s.failure, errLongNumber):
+		return s.failure
 	case s.failure != nil:
 		return &SourceError{s.failure}
 	case s.ended:
@@ -66,6 +81,9 @@ func (s *stream) explain(err error) error {
 	}
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
+	}
+	if err.Error() == "depth: maximum" { // The decoder does not export it.
+		return errors.New("nested deeper than the limit of 10,000 levels")
 	}
 	return fmt.Errorf("%w: %w", errBrokenJSON, err)
 }

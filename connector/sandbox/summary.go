@@ -1,6 +1,8 @@
 package sandbox
 
 import (
+	"bytes"
+
 	"github.com/go-faster/jx"
 
 	"malrisk/scoring"
@@ -42,11 +44,26 @@ func (r *Report) readSummaryEntry(d *jx.Decoder, list []byte) error {
 	value := r.behavior.value
 	r.behavior.summarised(kind, value)
 	// Cuckoo's index has no network section, so these are all the indicators that it holds.
-	switch found := &r.sample.Indicators; string(list) {
+	switch string(list) {
 	case "connects_ip", "connects_host", "resolves_host":
-		found.Domains = append(found.Domains, scoring.Shorten(string(value), maxText))
+		r.contacted(shortText(value))
 	case "fetches_url", "downloads_file":
-		found.URLs = append(found.URLs, scoring.Shorten(string(value), maxText))
+		r.fetched(shortText(value))
 	}
+	return err
+}
+
+// readCommand reads a process's command line, or the list of its words.
+func readCommand(r *Report, d *jx.Decoder) error {
+	var line []byte
+	err := items(d, func() error {
+		err := load(d, &r.behavior.value)
+		if len(line) < maxValue {
+			line = append(append(line, ' '), r.behavior.value...)
+		}
+		return err
+	})
+	r.behavior.active = true
+	r.behavior.summarised(scoring.Command, bytes.TrimSpace(line))
 	return err
 }

@@ -9,28 +9,33 @@ import (
 
 // trace is the sandbox-neutral input: an id with API names in order, or with counts.
 var trace = format{
-	name: "trace",
+	name:  "trace",
+	facts: []string{"id", "label"},
 	sections: map[string]section{
-		"id":     func(r *Report, d *jx.Decoder) error { return text(d, &r.sample.Target.TraceID) },
-		"label":  func(r *Report, d *jx.Decoder) error { return text(d, &r.sample.Label) },
 		"calls":  (*Report).readTraceCalls,
 		"counts": func(r *Report, d *jx.Decoder) error { return r.readCounts(d, "counts") },
+		// People write traces, often from a table's headings.
+		"Id": sameAs("id"), "Label": sameAs("label"), "Calls": sameAs("calls"), "Counts": sameAs("counts"),
+		"ID": sameAs("id"), "LABEL": sameAs("label"), "CALLS": sameAs("calls"), "COUNTS": sameAs("counts"),
 	},
 	recognises: func(r *Report) bool {
-		if r.sample.Target.TraceID != "" && (r.seen["calls"] || r.seen["counts"]) {
-			return true
+		return (r.seen["calls"] || r.seen["counts"]) && (r.facts["id"] != "" || !isIndexedCalls(r) && !isAnalysis(r))
+	},
+	settle: func(r *Report) error {
+		if r.sample.Target.TraceID, r.sample.Label = r.facts["id"], r.facts["label"]; r.facts["id"] == "" {
+			return fmt.Errorf(`%w: a trace needs an "id"`, ErrNotReport)
 		}
-		// Whatever else this is, a stray "id" or "label" must not name it.
-		r.sample.Target.TraceID, r.sample.Label = "", ""
-		return false
+		return nil
 	},
 }
+
+var errNotAPIName = errors.New(`"calls" should hold API names only`)
 
 func (r *Report) readTraceCalls(d *jx.Decoder) error {
 	return r.expect(d, jx.Array, "calls", func() error {
 		return items(d, func() error {
 			if d.Next() != jx.String {
-				r.reject(errors.New(`"calls" should hold API names only`))
+				r.reject(errNotAPIName)
 				return d.Skip()
 			}
 			name, err := d.StrBytes()
@@ -44,10 +49,11 @@ func (r *Report) readCounts(d *jx.Decoder, name string) error {
 	return r.expect(d, jx.Object, name, func() error {
 		return fields(d, func(token []byte) error {
 			count, ok, err := number(d)
-			if !ok || count < 0 {
+			if (!ok || count < 0) && r.malformed == nil {
 				r.reject(fmt.Errorf("%q should hold counts, but %.60q has none", name, token))
 			} else if count > 0 {
-				r.behavior.api(token).tallied += max(1, int(count))
+				counted := r.behavior.api(token)
+				counted.tallied = min(counted.tallied+max(1, int(count)), maxNumber)
 			}
 			return err
 		})

@@ -1,0 +1,117 @@
+package sandbox
+
+import (
+	"cmp"
+	"net"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-faster/jx"
+
+	"malrisk/scoring"
+)
+
+// triage is Hatching's, now Recorded Future's, sandbox: a report_triage.json for each run, and an
+// overview.json of them all.
+var triage = format{
+	name: "triage",
+	facts: slices.Concat(fileFacts("task"), fileFacts("sample"), []string{
+		"id", "version", "task.target", "sample", "sample.id", "sample.sample", "sample.target", "sample.submitted", "sample.created", "sample.completed",
+		"analysis.score", "analysis.submitted", "analysis.reported", "analysis.resource", "analysis.backend", "analysis.max_time_kernel",
+	}),
+	sections: map[string]section{
+		"analysis.family":                      readDetection,
+		"signatures.tags":                      readSignatureCategories,
+		"processes.cmd":                        readCommand,
+		"network.flows.dst":                    readEndpoints,
+		"network.flows.domain":                 readHosts,
+		"network.requests.dns_request.domains": readHosts,
+		"network.requests.http_request.url":    readURLs,
+		"extracted.config.family":              readDetection,
+		"extracted.config.c2":                  readEndpoints,
+		"dumped":                               readDumped,
+		"errors.reason":                        readFailure,
+		"targets.signatures":                   sameAs("signatures"),
+		"targets.iocs.ips":                     readHosts,
+		"targets.iocs.domains":                 readHosts,
+		"targets.iocs.urls":                    readURLs,
+		"tasks":                                noted,
+	},
+	recognises: func(r *Report) bool {
+		return triageID.MatchString(r.facts["sample.id"]) && r.seen["analysis"] ||
+			// These are the static report, and the record of the submission.
+			triageID.MatchString(r.facts["sample.sample"]) || triageID.MatchString(cmp.Or(r.facts["id"], r.facts["sample"])) && r.seen["tasks"]
+	},
+	settle: settleTriage,
+}
+
+// triageID is a date and a code, such as 260301-ab12cd34ef.
+var triageID = regexp.MustCompile(`^\d{6}-[0-9a-z]+$`)
+
+func settleTriage(r *Report) error {
+	facts, run := r.facts, &r.sample.Run
+	if run.Task = facts["sample.id"]; !triageID.MatchString(run.Task) || r.seen["targets"] && hasTriageRuns(r) {
+		return errCompanion
+	}
+	run.Version, run.Score = facts["version"], r.numberFact("analysis.score")
+	r.started = cmp.Or(facts["analysis.submitted"], facts["sample.submitted"], facts["sample.created"])
+	r.ended = cmp.Or(facts["analysis.reported"], facts["sample.completed"])
+	// A run's report does not hold the run's own name, such as behavioral2.
+	r.variant = facts["analysis.resource"] + facts["analysis.backend"] + facts["analysis.max_time_kernel"]
+	// The task's file is the one that ran; the sample may be the archive that it came in.
+	from := "sample"
+	if facts["task.target"] != "" {
+		from = "task"
+	}
+	target := &r.sample.Target
+	if target.File = r.fileAt(from); r.sample.Subject() == "" && strings.Contains(facts[from+".target"], "://") {
+		target.URL = facts[from+".target"]
+	} else {
+		target.Name = facts[from+".target"]
+	}
+	r.behavior.active = r.behavior.active || r.seen["targets.iocs"] || r.seen["targets.signatures"] && len(r.sample.Signatures) > 0
+	r.nameFamilies()
+	return nil
+}
+
+// hasTriageRuns looks beside an overview for the fuller report of its first run.
+func hasTriageRuns(r *Report) bool {
+	id := r.facts["sample.id"]
+	// A report that can't be read is named when its own turn comes.
+	found, _ := r.beside(func(other *Report) bool { return other.facts["sample.id"] == id && !other.seen["targets"] },
+		"report_triage.json", "behavioral1/report_triage.json", id+"-behavioral1-report_triage.json")
+	return found != nil
+}
+
+// readEndpoints reads URLs, and hosts with or without a port.
+func readEndpoints(r *Report, d *jx.Decoder) error {
+	return eachText(d, func(endpoint string) {
+		if address, err := url.Parse(endpoint); err == nil && address.Host != "" {
+			r.fetched(endpoint)
+			endpoint = address.Hostname()
+		} else if host, _, err := net.SplitHostPort(endpoint); err == nil {
+			endpoint = host
+		}
+		r.contacted(endpoint)
+	})
+}
+
+// readDumped keeps the files, which have a path, and not the regions of memory.
+func readDumped(r *Report, d *jx.Decoder) error {
+	return items(d, func() error {
+		var file scoring.File
+		var path string
+		err := fields(d, func(key []byte) error {
+			if string(key) == "path" {
+				return text(d, &path)
+			}
+			return readFileField(d, key, &file)
+		})
+		if file.Name = path[strings.LastIndexAny(path, `\/`)+1:]; path != "" && !slices.Contains(r.sample.Dropped, file) {
+			r.dropped(file)
+		}
+		return err
+	})
+}
