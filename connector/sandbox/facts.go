@@ -21,7 +21,7 @@ func fileFacts(path string) []string {
 
 // fileAt returns the hashes and size in the object at path.
 func (r *Report) fileAt(path string) scoring.File {
-	hash := func(key string) string { return strings.ToLower(r.facts[path+key]) }
+	hash := func(key string) string { return strings.ToLower(strings.TrimSpace(r.facts[path+key])) }
 	size, _ := parseNumber(r.facts[path+".size"])
 	return scoring.File{MD5: hash(".md5"), SHA1: hash(".sha1"), SHA256: hash(".sha256"), Size: int64(size)}
 }

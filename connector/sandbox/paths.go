@@ -55,7 +55,7 @@ func fact(path string) section {
 	return func(r *Report, d *jx.Decoder) error {
 		var value string
 		err := text(d, &value)
-		r.facts[path] = strings.TrimSpace(value)
+		r.facts[path] = value
 		return err
 	}
 }

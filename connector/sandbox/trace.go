@@ -3,6 +3,7 @@ package sandbox
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/go-faster/jx"
 )
@@ -22,7 +23,7 @@ var trace = format{
 		return (r.seen["calls"] || r.seen["counts"]) && (r.facts["id"] != "" || !isIndexedCalls(r) && !isAnalysis(r))
 	},
 	settle: func(r *Report) error {
-		if r.sample.Target.TraceID, r.sample.Label = r.facts["id"], r.facts["label"]; r.facts["id"] == "" {
+		if r.sample.Target.TraceID, r.sample.Label = r.facts["id"], strings.TrimSpace(r.facts["label"]); r.facts["id"] == "" {
 			return fmt.Errorf(`%w: a trace needs an "id"`, ErrNotReport)
 		}
 		return nil
