@@ -20,15 +20,15 @@ TYPES = {
 }
 
 
-def flows(count: int, hosts: int, hours: float, packetbeat: bool) -> Iterator[dict[str, object]]:
-    """Yield flows that end at the last UTC midnight. Each host has 200 peers."""
+def flows(count: int, hosts: int, hours: float, peers: int, packetbeat: bool) -> Iterator[dict[str, object]]:
+    """Yield flows that end at the last UTC midnight."""
     rng = random.Random(1)
     span = hours * 3_600_000
     start = time.time() // 86_400 * 86_400_000 - span
     for i in range(count):
         host = rng.randrange(hosts)
         transport, port = rng.choice(SERVICES)
-        peer = (host * 37 + int(200 * rng.random() ** 2)) % 20_000
+        peer = (host * 37 + int(peers * rng.random() ** 2)) % 20_000
         sent, received = rng.randrange(60, 3_000), rng.randrange(60, 60_000)
         at = int(start + span * i / count)
         report = {"event": {"dataset": "flow", "start": at - rng.randrange(30_000)}, "flow": {"id": f"{i:040x}", "final": True}}
@@ -60,6 +60,7 @@ def main() -> None:
     parser.add_argument("--flows", type=int, default=1_000_000)
     parser.add_argument("--hosts", type=int, default=1_000)
     parser.add_argument("--hours", type=float, default=2)
+    parser.add_argument("--peers", type=int, default=200, help="for each host, up to 20,000")
     parser.add_argument("--packetbeat", action="store_true")
     args = parser.parse_args()
 
@@ -68,7 +69,7 @@ def main() -> None:
     settings = {"number_of_replicas": 0, "refresh_interval": -1}
     client.indices.create(index=args.index, body={"settings": settings, "mappings": {"properties": properties}})
     lines: list[bytes] = []
-    for number, flow in enumerate(flows(args.flows, args.hosts, args.hours, args.packetbeat), 1):
+    for number, flow in enumerate(flows(args.flows, args.hosts, args.hours, args.peers, args.packetbeat), 1):
         lines += [b'{"index":{}}', orjson.dumps(flow)]
         if number % BATCH == 0 or number == args.flows:
             if client.bulk(index=args.index, body=b"\n".join(lines).decode() + "\n", filter_path="errors")["errors"]:
