@@ -202,6 +202,7 @@ func TestCrowdedWindowIsReadInShares(t *testing.T) {
 		to := []string{"10.0.0.1", "192.0.2.1", "fd00::2", "10.0.0.58"}[i%4]
 		flows = append(flows, object{"@timestamp": at, "source.ip": from, "destination.ip": to, "destination.port": 443, "network.bytes": 100 + i})
 	}
+	flows = append(flows, object{"@timestamp": at.Add(-90 * day), "source.ip": "10.0.0.1", "destination.ip": "192.0.2.1"})
 	s.send(append(flows, object{"@timestamp": at, "winlog.event_data": object{"SourceIp": "10.0.0.31", "DestinationIp": "192.0.2.9"}})...)
 	s.run()
 	s.expectSameWindowsAsFiles("in shares")

@@ -55,10 +55,12 @@ type ledger struct {
 	changed     bool
 }
 
+func ledgerKey(name string) string { return "checkpoint:" + name }
+
 // openLedger finds the windows to read. A count that has fallen means that an old index was deleted,
 // and reading that window again would lose what it had; unless the query itself changes between runs.
 func (j *Jobs) openLedger(ctx context.Context, c *cluster, name string, horizon span, query elastic.Object, queryChanges bool) (l *ledger, err error) {
-	l = &ledger{store: j.Store, key: "checkpoint:" + name, read: map[int64]int{}, saved: time.Now()}
+	l = &ledger{store: j.Store, key: ledgerKey(name), read: map[int64]int{}, saved: time.Now()}
 	stored, err := store.Load[map[int64]int](ctx, j.Store, l.key)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package estate
 import (
 	"cmp"
 	"context"
+	"maps"
 	"net/netip"
 	"slices"
 	"sync/atomic"
@@ -38,7 +39,7 @@ func (j *Jobs) Traffic(ctx context.Context, tally *job.Tally) error {
 		return err
 	}
 	defer c.report(tally)
-	horizon, err := j.horizon(ctx, c, flowQuery)
+	horizon, err := j.trafficHorizon(ctx, c)
 	if err != nil {
 		return err
 	}
@@ -49,6 +50,24 @@ func (j *Jobs) Traffic(ctx context.Context, tally *job.Tally) error {
 	run.ledger.expect(tally)
 	err = run.chunkByChunk(ctx, c)
 	return cmp.Or(err, j.Store.Refresh(ctx, "traffic"), run.ledger.save(ctx))
+}
+
+// trafficHorizon counts, at the first run, only the days that have flows: one stray event long after
+// the rest must not hide them.
+func (j *Jobs) trafficHorizon(ctx context.Context, c *cluster) (span, error) {
+	horizon, err := j.horizon(ctx, c, flowQuery)
+	if err != nil || j.backfilling() {
+		return horizon, err
+	}
+	if read, err := store.Load[map[int64]int](ctx, j.Store, ledgerKey("traffic")); err != nil || read != nil {
+		return horizon, err
+	}
+	counts, err := c.client.Counts(ctx, c.indices, span{from: time.Unix(0, 0), to: horizon.to}.query(flowQuery), day)
+	days := slices.Sorted(maps.Keys(counts))
+	if days = days[max(0, len(days)-int(j.Settings.Events.History/day)):]; len(days) > 0 && days[0] < horizon.from.Unix() {
+		horizon.from = time.Unix(days[0], 0).UTC()
+	}
+	return horizon, err
 }
 
 // chunkByChunk reads several shares at once, as far as they fit in hand, and judges them in order.
