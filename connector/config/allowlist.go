@@ -18,6 +18,9 @@ func (a Allowlist) Holds(file scoring.File) bool {
 	return a[file.SHA256] || a[file.SHA1] || a[file.MD5]
 }
 
+// maxAllowlist holds a million SHA-256 hashes.
+const maxAllowlist = 64 << 20
+
 // hashLike is long enough to be meant as a hash, and so catches one that lost a digit.
 var hashLike = regexp.MustCompile(`\b[0-9a-f]{24,}\b`)
 
@@ -27,17 +30,19 @@ func LoadAllowlist(path string) (Allowlist, error) {
 	if path == "" {
 		return nil, nil
 	}
-	content, err := files.ReadAll(path)
+	content, err := files.ReadUpTo(path, maxAllowlist)
 	if err != nil {
 		return nil, err
 	}
 	list, hasText := Allowlist{}, false
-	for i, line := range strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(content)), "\n") {
+	number := 0
+	for line := range strings.Lines(string(unixLines(content))) {
+		number++
 		line, _, _ = strings.Cut(strings.ToLower(line), "#")
 		hasText = hasText || strings.TrimSpace(line) != ""
 		for _, hash := range hashLike.FindAllString(line, -1) {
 			if len(hash) != 32 && len(hash) != 40 && len(hash) != 64 {
-				return nil, files.Wrap(fmt.Sprintf("%s:%d", path, i+1), fmt.Errorf("%s has %d digits: it is no MD5, SHA-1 or SHA-256", hash, len(hash)))
+				return nil, files.Wrap(fmt.Sprintf("%s:%d", path, number), fmt.Errorf("%.80s has %d digits: it is no MD5, SHA-1 or SHA-256", hash, len(hash)))
 			}
 			list[hash] = true
 		}

@@ -20,7 +20,7 @@ import (
 func LoadProfile(name string) (*risk.Profile, error) {
 	content, err := configs.Files.ReadFile("profiles/" + name + ".yaml")
 	if err != nil {
-		if content, err = files.ReadAll(name); err != nil {
+		if content, err = readYAML(name); err != nil {
 			return nil, fmt.Errorf("the profile is not default, paper or a readable file: %w", err)
 		}
 	}
@@ -51,7 +51,7 @@ func LoadRules(paths []string, profile *risk.Profile) (*activity.Rules, error) {
 		add(name, configs.Files.ReadFile, false)
 	}
 	for _, file := range files.Find(paths, []string{".yaml", ".yml"}, func(failure error) { err = errors.Join(err, failure) }) {
-		add(file.Path, files.ReadAll, true)
+		add(file.Path, readYAML, true)
 	}
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -20,12 +21,14 @@ type Verdicts = classify.Verdicts
 
 var (
 	wholeHash = regexp.MustCompile(`^([0-9a-f]{32}|[0-9a-f]{40}|[0-9a-f]{64})$`)
-	lineBreak = regexp.MustCompile(`\r\n?`)
 	// The headings that name a column, the likeliest first.
 	labelHeadings = []string{"label", "truth", "category", "verdict", "class", "family"}
 	hashHeadings  = []string{"sha256", "sha-256", "hash", "sha1", "sha-1", "md5"}
 	idHeadings    = []string{"id", "trace", "trace id", "trace_id"}
 )
+
+// maxVerdicts holds 200,000 rows of SHA-256 and label.
+const maxVerdicts = 16 << 20
 
 // LoadVerdicts reads a CSV file of hash, or trace id, and label. With more than these two columns, a
 // heading must name the label's. A row with an empty label is skipped; rows that disagree are an error.
@@ -33,11 +36,11 @@ func LoadVerdicts(path string) (Verdicts, error) {
 	if path == "" {
 		return nil, nil
 	}
-	content, err := files.ReadAll(path)
+	content, err := files.ReadUpTo(path, maxVerdicts)
 	if err != nil {
 		return nil, err
 	}
-	rows := splitRows(lineBreak.ReplaceAll(content, []byte("\n")))
+	rows := splitRows(unixLines(content))
 	sheet, body := newVerdictSheet(rows)
 	for _, row := range body {
 		if err := sheet.add(row); err != nil {
@@ -89,6 +92,8 @@ func (s *verdictSheet) add(row sheetRow) error {
 		return nil
 	case len(keys) == 0:
 		return errors.New(`no cell of this line is an MD5, SHA-1 or SHA-256; trace ids need the heading "id"`)
+	case strings.ContainsRune(label+strings.Join(keys, ""), utf8.RuneError):
+		return errNotUTF8
 	case err != nil || label == "":
 		return err
 	}
@@ -187,4 +192,8 @@ func splitAt(content []byte, separator rune) (rows []sheetRow) {
 			rows = append(rows, row)
 		}
 	}
+}
+
+func unixLines(content []byte) []byte {
+	return bytes.ReplaceAll(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 }

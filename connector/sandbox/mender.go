@@ -38,7 +38,7 @@ func (m *mender) Read(p []byte) (int, error) {
 		m.replaceUnquoted(chunk, word[0], word[1])
 	}
 	tooLong, escaped := m.token > maxToken, m.escaped
-	if quotes := m.pass(chunk); quotes == 0 && (m.inside || len(bytes.TrimLeft(chunk, "0123456789")) == 0) {
+	if !m.pass(chunk) && (m.inside || len(bytes.TrimLeft(chunk, "0123456789")) == 0) {
 		m.token += len(chunk)
 	} else {
 		m.token = 0
@@ -70,9 +70,14 @@ func (m *mender) readWholeWords(p []byte) ([]byte, error) {
 // quoting follows where JSON text is inside a string.
 type quoting struct{ inside, escaped bool }
 
-// pass moves over text, and returns how many of its quotes open or close a string.
-func (q *quoting) pass(text []byte) (quotes int) {
-	quotes = bytes.Count(text, []byte{'"'})
+// pass moves over text, and reports whether it met a line end, or a quote that opens or closes a string.
+func (q *quoting) pass(text []byte) (met bool) {
+	// No string holds a line end, so of indented text only the last lines need a look.
+	const lastLines = 512
+	if _, rest, found := bytes.Cut(text[max(0, len(text)-lastLines):], []byte{'\n'}); found {
+		*q, text, met = quoting{}, rest, true
+	}
+	quotes := bytes.Count(text, []byte{'"'})
 	for len(text) > 0 {
 		if q.escaped && text[0] == '"' {
 			quotes--
@@ -87,7 +92,7 @@ func (q *quoting) pass(text []byte) (quotes int) {
 		text = text[backslash+1:]
 	}
 	q.inside = q.inside != (quotes%2 == 1)
-	return quotes
+	return met || quotes > 0
 }
 
 // replaceUnquoted works in place, on the text that comes next.
