@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -18,11 +19,14 @@ import (
 
 // LoadProfile returns the built-in profile of that name, or else reads it as a file.
 func LoadProfile(name string) (*risk.Profile, error) {
-	content, err := configs.Files.ReadFile("profiles/" + name + ".yaml")
+	content, err := configs.Files.ReadFile("profiles/" + strings.ToLower(name) + ".yaml")
 	if err != nil {
-		if content, err = readYAML(name); err != nil {
-			return nil, fmt.Errorf("the profile is not default, paper or a readable file: %w", err)
-		}
+		content, err = readYAML(name)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("the profile is not default, paper or a readable file: %w", err)
+	} else if err != nil {
+		return nil, err
 	}
 	var profile risk.Profile
 	if err := decodeStrictly(content, &profile); err != nil {

@@ -54,6 +54,7 @@ func TestYAMLThatWouldBeMisreadOrCostlyIsRefused(t *testing.T) {
 		strings.Replace(canaryRule, `'c:\temp\new'`, `"C:\Users\ann"`, 1): "single quotes",
 		strings.Replace(canaryRule, `'c:\temp\new'`, `"C:\Windows"`, 1):   "single quotes",
 		strings.Replace(canaryRule, "canaries", "caf\xe9s", 1):            "saved:4: the text is not UTF-8",
+		strings.Replace(canaryRule, "says: ", "says:\u00a0", 1):           "line 4 has a tab or a no-break space",
 		bomb: "aliases", canaryRule + "---\n" + bomb: "aliases", "&a [*a]": "aliases", keys: "1000 keys", strings.Repeat("# x\n", maxYAML): "limit of 1 MiB",
 	} {
 		if _, err := LoadRules([]string{savedAs(t, content)}, profile); err == nil || !strings.Contains(err.Error(), want) {

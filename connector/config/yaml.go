@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -25,30 +27,42 @@ var errNotUTF8 = errors.New("the text is not UTF-8: save the file as UTF-8")
 const windowsPathAdvice = `in double quotes a backslash starts an escape: put a Windows path or a regex in 'single quotes'`
 
 // readYAML returns the text of a user's YAML file, if decoding it is cheap and gives what was typed.
-// Its errors quote nothing from the file, which may hold secrets. Faults of syntax are left to the decoder.
+// Its errors quote nothing from the file, which may hold secrets. Most faults of syntax are left to the decoder.
 func readYAML(path string) ([]byte, error) {
 	content, err := files.ReadUpTo(path, maxYAML)
 	if err != nil {
 		return nil, err
 	}
 	if !utf8.Valid(content) {
-		line := 1 + bytes.Count(content[:bytes.IndexRune(content, utf8.RuneError)], []byte("\n"))
-		return nil, files.Wrap(fmt.Sprintf("%s:%d", path, line), errNotUTF8)
+		return nil, files.Wrap(fmt.Sprintf("%s:%d", path, lineAt(content, bytes.IndexRune(content, utf8.RuneError))), errNotUTF8)
 	}
 	left := 4 * maxYAML
 	for decoder := yaml.NewDecoder(bytes.NewReader(content)); ; {
 		var document yaml.Node
-		switch err := decoder.Decode(&document); {
-		case err != nil && (strings.Contains(err.Error(), "escape") || strings.Contains(err.Error(), "hexdecimal")):
-			return nil, files.Wrap(path, fmt.Errorf("%w; %s", err, windowsPathAdvice))
-		case err != nil:
-			return content, nil //nolint:nilerr // the end, or a fault of syntax
+		if err := decoder.Decode(&document); err != nil {
+			return content, files.Wrap(path, typingFault(content, err))
 		}
 		if err := checkNode(&document, &left); err != nil {
 			return nil, files.Wrap(path, err)
 		}
 	}
 }
+
+var oddSpace = regexp.MustCompile(`(?m)^ *\t|\x{a0}`)
+
+// typingFault names the common causes of a syntax error that the parser's message hides.
+func typingFault(content []byte, err error) error {
+	switch at := oddSpace.FindIndex(content); {
+	case errors.Is(err, io.EOF):
+	case strings.Contains(err.Error(), "escape") || strings.Contains(err.Error(), "hexdecimal"):
+		return fmt.Errorf("%w; %s", err, windowsPathAdvice)
+	case at != nil:
+		return fmt.Errorf("not valid YAML: line %d has a tab or a no-break space; use plain spaces", lineAt(content, at[0]))
+	}
+	return nil
+}
+
+func lineAt(content []byte, offset int) int { return 1 + bytes.Count(content[:offset], []byte("\n")) }
 
 // checkNode follows aliases, and takes each value's size from what is left.
 func checkNode(node *yaml.Node, left *int) error {

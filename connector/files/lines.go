@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"unicode"
 )
 
 // EachLine passes each line that is not blank to read as a stream, so that a line of any length
@@ -31,15 +30,17 @@ func EachLine(text *bufio.Reader, read func(number int, line io.Reader) error) e
 
 // skipBlank also skips byte-order marks: files that were joined have one at the start of each.
 func skipBlank(text *bufio.Reader) (lines int, err error) {
+	const mark = "\ufeff"
 	for {
-		next, _, err := text.ReadRune()
-		switch {
-		case err != nil:
+		start, err := text.Peek(len(mark))
+		if len(start) == 0 {
 			return lines, err
-		case next == '\n':
-			lines++
-		case next != '\ufeff' && !unicode.IsSpace(next):
-			return lines, text.UnreadRune()
+		}
+		buffered, _ := text.Peek(text.Buffered())
+		blank := buffered[:len(buffered)-len(bytes.TrimLeft(bytes.TrimPrefix(buffered, []byte(mark)), " \t\r\n"))]
+		lines += bytes.Count(blank, []byte{'\n'})
+		if skipped, _ := text.Discard(len(blank)); skipped == 0 {
+			return lines, nil
 		}
 	}
 }

@@ -55,13 +55,12 @@ func (m *mender) Read(p []byte) (int, error) {
 	return len(chunk), err
 }
 
-// readWholeWords reads on where one of pythonWords might be split. p must be longer than they are.
-func (m *mender) readWholeWords(p []byte) ([]byte, error) {
-	const spare = len("Infinity")
-	n, err := m.source.Read(p[:len(p)-spare])
-	for end := n + spare; err == nil && n > 0 && n < end && unicode.IsLetter(rune(p[n-1])); {
+// readWholeWords fills p, but does not end within one of pythonWords. p must be longer than they are.
+func (m *mender) readWholeWords(p []byte) (chunk []byte, err error) {
+	n, enough := 0, len(p)-len("Infinity")
+	for err == nil && (n < enough || n < len(p) && unicode.IsLetter(rune(p[n-1]))) {
 		var more int
-		more, err = m.source.Read(p[n : n+1])
+		more, err = m.source.Read(p[n:max(enough, n+1)])
 		n += more
 	}
 	return p[:n], err

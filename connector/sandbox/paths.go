@@ -111,7 +111,7 @@ func (r *Report) expect(d *jx.Decoder, want jx.Type, name string, read func() er
 	}
 	isEmpty, err := empty(d)
 	if !isEmpty && r.malformed == nil {
-		r.malformed = fmt.Errorf("%q should be a JSON %s, not a %s", name, want, got)
+		r.malformed = fmt.Errorf("%q should be a JSON %s, but is of type %s", name, want, got)
 	}
 	return err
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"strings"
 	"testing"
-	"testing/iotest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
@@ -17,7 +16,7 @@ func TestTimeSpellings(t *testing.T) {
 	want := time.Date(2026, 3, 1, 14, 30, 0, 0, time.UTC)
 	for _, text := range []string{
 		`"2026-03-01 14:30:00,000"`, `" 2026/3/1 14:30 "`, `"2026-03-01 14:30:00 UTC"`, `"2026-03-01 15:30:00 +0100"`, `"2026-03-01T09:30:00-05:00"`,
-		`"Sun, 01 Mar 2026 14:30:00 GMT"`, `"March 1, 2026 2:30 PM"`, `"Sun Mar  1 14:30:00 2026"`, `1772375400`, `"1772375400000"`,
+		`"01.03.2026 14:30"`, `"Sun, 01 Mar 2026 14:30:00 GMT"`, `"March 1, 2026 2:30 PM"`, `"Sun Mar  1 14:30:00 2026"`, `1772375400`, `"1772375400000"`,
 		`{"$date": "2026-03-01T14:30:00Z"}`, `{"$date": {"$numberLong": "1772375400000"}}`,
 	} {
 		if got := readOne(t, `{"behavior": {}, "info": {"ended": "none", "started": `+text+"}}").Time(); !got.Equal(want) {
@@ -96,12 +95,12 @@ func FuzzMender(f *testing.F) {
 	f.Add(`{"NaN\\": ["\"NaN", "\NaN", NaN, -Infinity]}`)
 	f.Add(`["Infinity", "a\\\"NaN"]`)
 	f.Fuzz(func(t *testing.T, content string) {
-		mend := func(source io.Reader) string {
+		mend := func(readSize int) string {
 			var mended strings.Builder
-			must(io.Copy(&mended, &mender{source: source}))
+			must(io.CopyBuffer(&mended, &mender{source: strings.NewReader(content)}, make([]byte, readSize)))
 			return mended.String()
 		}
-		whole, split := mend(strings.NewReader(content)), mend(iotest.OneByteReader(strings.NewReader(content)))
+		whole, split := mend(decoderBuffer), mend(len("Infinity")+1)
 		if json.Valid([]byte(content)) && whole != content || json.Valid([]byte(whole)) && whole != split {
 			t.Errorf("got %q and %q", whole, split)
 		}
