@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"maps"
 	"slices"
-	"strings"
 
 	"malrisk/scoring"
 	"malrisk/scoring/activity"
@@ -87,7 +86,7 @@ func (b *behavior) api(written []byte) *api {
 }
 
 // eventValue is in lower case, with a replacement mark for bytes that are not UTF-8.
-func eventValue(raw []byte) string { return strings.ToLower(string(raw)) }
+func eventValue(raw []byte) string { return string(bytes.ToLower(raw)) }
 
 func (b *behavior) call(called *api, arguments []scoring.Field, times int) {
 	if called.name == "" {

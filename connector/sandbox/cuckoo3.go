@@ -3,6 +3,7 @@ package sandbox
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"strings"
 	"time"
 
@@ -29,18 +30,24 @@ var cuckoo3 = format{
 		"network.http.request.url":           readURLs,
 		"network.tcp.srcip":                  readSender,
 		"network.udp.srcip":                  readSender,
-		"settings":                           noted,
 	},
 	recognises: func(r *Report) bool {
-		return isCuckoo3Task(r) || r.facts["analysis_id"] != "" && !r.seen["info"] && !r.seen["behavior"] ||
-			r.seen["created_on"] && r.seen["settings"] || r.seen["selected"] && r.seen["identified"]
+		return isCuckoo3Task(r) || isCuckoo3Companion(r) && !r.seen["calls"] && !r.seen["counts"]
 	},
 	settle: settleCuckoo3,
 }
 
-// isCuckoo3Task looks for an id such as 20260301-AB12CD_1; Cuckoo 2's is a number.
+// cuckoo3ID is a date and a code, such as 20260301-AB12CD. A task's id adds _1, _2 and so on.
+var cuckoo3ID = regexp.MustCompile(`^\d{8}-[0-9A-Z]{6}`)
+
 func isCuckoo3Task(r *Report) bool {
-	return strings.Contains(r.facts["task_id"], "_") && r.seen["signatures"]
+	return r.seen["signatures"] && cuckoo3ID.MatchString(r.facts["task_id"])
+}
+
+// isCuckoo3Companion recognises pre.json and task.json, analysis.json, and identification.json.
+func isCuckoo3Companion(r *Report) bool {
+	return cuckoo3ID.MatchString(r.facts["analysis_id"]) || r.seen["created_on"] && cuckoo3ID.MatchString(r.facts["id"]) ||
+		r.seen["selected"] && r.seen["identified"] && r.seen["target"]
 }
 
 func readSignatureFamily(r *Report, d *jx.Decoder) error {

@@ -118,6 +118,8 @@ func (f *fileReader) pass(report *Report) error {
 		return errManyDocuments
 	}
 	if err == nil {
+		// A report that was exported from an index names its calls' chunks, and does not hold them.
+		report.sample.Incomplete = len(report.ChunkIDs) > 0
 		f.take(report.Digest())
 	}
 	if report.lacking != nil {

@@ -69,13 +69,21 @@ func (m *mender) readWholeWords(p []byte) (chunk []byte, err error) {
 // quoting follows where JSON text is inside a string.
 type quoting struct{ inside, escaped bool }
 
-// pass moves over text, and reports whether it met a line end, or a quote that opens or closes a string.
+// pass moves over text, and reports whether a string opens or closes in it. Its tail is usually enough
+// to look at, because only a string can hold a backslash.
 func (q *quoting) pass(text []byte) (met bool) {
-	// No string holds a line end, so of indented text only the last lines need a look.
-	const lastLines = 512
-	if _, rest, found := bytes.Cut(text[max(0, len(text)-lastLines):], []byte{'\n'}); found {
-		*q, text, met = quoting{}, rest, true
+	const tailSize = 4 << 10
+	tail := bytes.TrimLeft(text[max(0, len(text)-tailSize):], `\`)
+	if backslash := bytes.IndexByte(tail, '\\'); backslash >= 0 {
+		if from := (quoting{inside: true}); from.passAll(tail[backslash:]) {
+			*q = from
+			return true
+		}
 	}
+	return q.passAll(text)
+}
+
+func (q *quoting) passAll(text []byte) (met bool) {
 	quotes := bytes.Count(text, []byte{'"'})
 	for len(text) > 0 {
 		if q.escaped && text[0] == '"' {
@@ -91,7 +99,7 @@ func (q *quoting) pass(text []byte) (met bool) {
 		text = text[backslash+1:]
 	}
 	q.inside = q.inside != (quotes%2 == 1)
-	return met || quotes > 0
+	return quotes > 0
 }
 
 // replaceUnquoted works in place, on the text that comes next.

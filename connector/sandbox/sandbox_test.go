@@ -149,8 +149,9 @@ func TestWhatIsNoReportIsNamed(t *testing.T) {
 		"MZ\x90\x00":                                                   "invalid JSON", capeReport[:300]: "cut off", "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\x00": "unexpected EOF",
 		strings.Replace(capeReport, `"behavior": {`, `"behavior": "lost", "x": {`, 1): `"behavior" should be a JSON object`,
 		`{"x":` + strings.Repeat("[", 20_000):                                         "nested deeper",
-		`{"calls": ["a"]}`:                                                            `needs an "id"`,
-		strings.Replace(capeReport, "2026-03-01 00:30", "01/03/2026 00:30", 1):        `"01/03/2026 00:30:00" is unclear`,
+		`{"analysis_id": 7, "verdict": "malicious"}`:                                  "not a sandbox report",
+		`{"calls": ["a"]}`: `needs an "id"`,
+		strings.Replace(capeReport, "2026-03-01 00:30", "01/03/2026 00:30", 1): `"01/03/2026 00:30:00" is unclear`,
 	} {
 		if samples, failures := readText(t, "f.json", content); samples != nil || len(failures) != 1 || !strings.HasPrefix(failures[0], "f.json: ") || !strings.Contains(failures[0], want) {
 			t.Errorf("%.40q: got %d samples and %q, want %q", content, len(samples), failures, want)

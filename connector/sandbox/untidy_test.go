@@ -106,3 +106,9 @@ func FuzzMender(f *testing.F) {
 		}
 	})
 }
+
+func TestAReportExportedWithoutItsCallsIsIncomplete(t *testing.T) {
+	if got := readOne(t, `{"_source": {"info": {"id": 1}, "behavior": {"processes": [{"calls": ["chunk-1"]}]}}}`); !got.Incomplete {
+		t.Errorf("got %+v", got)
+	}
+}
