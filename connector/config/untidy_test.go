@@ -69,6 +69,14 @@ func TestALabelThatIsNotUTF8IsNamed(t *testing.T) {
 	}
 }
 
+func TestASheetOfTooManyCellsIsRefused(t *testing.T) {
+	for _, content := range []string{strings.Repeat("a\r", maxVerdictLines+1), strings.Repeat(";", maxVerdictCells+1)} {
+		if _, err := LoadVerdicts(savedAs(t, content)); err == nil || !strings.Contains(err.Error(), "past the limit") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
 func FuzzRules(f *testing.F) {
 	f.Add(canaryRule)
 	f.Add("- {id: a, activity: none, signatures: ['a*'], match: [ab], ignore: [b]}\n- {id: packed, off: true}")

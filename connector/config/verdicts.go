@@ -27,8 +27,13 @@ var (
 	idHeadings    = []string{"id", "trace", "trace id", "trace_id"}
 )
 
-// maxVerdicts holds 200,000 rows of SHA-256 and label.
-const maxVerdicts = 16 << 20
+// The limits on a sheet, which takes many times its size once it is split.
+const (
+	maxVerdicts     = 16 << 20
+	maxVerdictLines = 250_000
+	maxVerdictCells = 2_000_000
+	separators      = ",;\t| "
+)
 
 // LoadVerdicts reads a CSV file of hash, or trace id, and label. With more than these two columns, a
 // heading must name the label's. A row with an empty label is skipped; rows that disagree are an error.
@@ -40,7 +45,10 @@ func LoadVerdicts(path string) (Verdicts, error) {
 	if err != nil {
 		return nil, err
 	}
-	rows := splitRows(unixLines(content))
+	if content = unixLines(content); tooManyCells(content) {
+		return nil, files.Wrap(path, errors.New("past the limit of 250,000 lines or 2,000,000 cells"))
+	}
+	rows := splitRows(content)
 	sheet, body := newVerdictSheet(rows)
 	for _, row := range body {
 		if err := sheet.add(row); err != nil {
@@ -154,10 +162,15 @@ func (r sheetRow) hashes() []string {
 	return slices.DeleteFunc(slices.Clone(r.lower), func(cell string) bool { return !wholeHash.MatchString(cell) })
 }
 
+func tooManyCells(content []byte) bool {
+	return bytes.Count(content, []byte("\n")) > maxVerdictLines ||
+		slices.ContainsFunc([]byte(separators), func(separator byte) bool { return bytes.Count(content, []byte{separator}) > maxVerdictCells })
+}
+
 // splitRows takes the separator that sets the most hashes apart, or else splits the most lines.
 func splitRows(content []byte) (best []sheetRow) {
 	bestFit := -1
-	for _, separator := range ",;\t| " {
+	for _, separator := range separators {
 		rows, fit := splitAt(content, separator), 0
 		for _, row := range rows {
 			if len(row.cells) > 1 && len(row.hashes()) > 0 {
