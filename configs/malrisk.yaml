@@ -112,7 +112,7 @@ flows:
   train: []
   # A query string that finds labelled flows in the event indices, such as labels.class:*
   query: ""
-  # auto, forest or lstm.
+  # auto, forest, lstm or blend.
   detector: auto
 
 schedule:

@@ -14,18 +14,20 @@ import (
 	"malrisk/scoring"
 )
 
-// estateJobs profile traffic and score hosts; over the span, if it is a backfill's.
+// estateJobs profile traffic, judge flows and score hosts; over the span, if it is a backfill's.
 func (c *Connector) estateJobs(span Backfill) []job.Job {
 	jobs := &estate.Jobs{Store: c.Store, Settings: c.settings, Rules: c.Reader.Rules, Now: c.Now, From: span.From, To: span.To}
-	return []job.Job{
-		{Name: "traffic", Needs: []string{"collect"}, Run: jobs.Traffic},
-		// Guests are learnt from the reports, and a host's finding is for the level that all its evidence gives.
-		{Name: "hosts", Needs: []string{"score", "traffic"}, Run: func(ctx context.Context, tally *job.Tally) error {
-			return jobs.Hosts(ctx, tally, func(ctx context.Context, watches []*document.Watch) error {
-				return c.Store.WithLease(ctx, "score", func(ctx context.Context) error { return c.rescoreWitnessed(ctx, span, tally, watches) })
-			})
-		}},
+	detectors := []job.Job{{Name: "traffic", Needs: []string{"collect"}, Run: jobs.Traffic}}
+	if jobs.DetectsFlows() {
+		detectors = append(detectors, job.Job{Name: "flows", Needs: []string{"collect"}, Run: jobs.Flows})
 	}
+	// Guests are learnt from the reports, and a host's finding is for the level that all its evidence gives.
+	// The flows job is not needed: a mistyped query or path there must not stop hosts from being scored.
+	return append(detectors, job.Job{Name: "hosts", Needs: []string{"score", "traffic"}, Run: func(ctx context.Context, tally *job.Tally) error {
+		return jobs.Hosts(ctx, tally, func(ctx context.Context, watches []*document.Watch) error {
+			return c.Store.WithLease(ctx, "score", func(ctx context.Context) error { return c.rescoreWitnessed(ctx, span, tally, watches) })
+		})
+	}})
 }
 
 // rescoreWitnessed scores again the analyses to which their guests' events have added evidence.

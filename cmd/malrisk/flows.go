@@ -116,10 +116,7 @@ func (a *app) flowModel(ctx context.Context, options *flowsOptions) (*intrusion.
 	if err != nil {
 		return nil, err
 	}
-	options.Trial = options.save != ""
-	if err := options.Detector.UnmarshalText([]byte(a.settings.Flows.Detector)); err != nil {
-		return nil, fmt.Errorf("flows.detector: %w", err)
-	}
+	options.Detector, options.Trial = a.settings.Flows.Detector, options.save != ""
 	model, err := intrusion.Train(ctx, sets, options.Config)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", strings.Join(options.train, ", "), err)

@@ -13,6 +13,7 @@ import (
 	"malrisk/scoring"
 	"malrisk/scoring/classify"
 	"malrisk/scoring/cluster"
+	"malrisk/scoring/intrusion"
 )
 
 // Config holds every setting. configs/malrisk.yaml explains them and gives the defaults.
@@ -59,9 +60,9 @@ type Kibana struct {
 
 // Flows says what the flow detector learns from.
 type Flows struct {
-	Model           string
-	Train           []string
-	Query, Detector string
+	Model, Query string
+	Train        []string
+	Detector     intrusion.Detector
 }
 
 // Reports says where the sandbox's reports are.

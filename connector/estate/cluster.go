@@ -158,10 +158,15 @@ func parse(parser *beats.Parser, text []byte, use func(*scoring.Observation)) {
 	}
 }
 
-// readFlows reads what windows need of flows, in the cheapest way that the cluster allows.
+// readFlows reads what windows need of flows.
 func (c *cluster) readFlows(ctx context.Context, whole span, query elastic.Object, use func(*scoring.Flow)) error {
-	columns, complete := c.columns(beats.TrafficFields)
-	columns.Unless = beats.Spares
+	return c.readFlowFields(ctx, whole, query, beats.TrafficFields, beats.Spares, use)
+}
+
+// readFlowFields reads in the cheapest way that the cluster allows.
+func (c *cluster) readFlowFields(ctx context.Context, whole span, query elastic.Object, fields []string, spares map[string]string, use func(*scoring.Flow)) error {
+	columns, complete := c.columns(fields)
+	columns.Unless = spares
 	var turn sync.Mutex
 	return c.inPieces(ctx, whole, func(ctx context.Context, piece span) error {
 		// Handing flows over in batches keeps the readers from queueing for their turn.

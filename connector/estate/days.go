@@ -103,14 +103,15 @@ func (r *hostsRun) scoreDay(ctx context.Context, whole span, evidence *hostDay, 
 	if r.tally.Written += written; err != nil {
 		return err
 	}
-	return r.withdraw(ctx, whole, current)
+	// The others have proved to be guests, or other hosts' addresses.
+	return r.deleteOthers(ctx, "hosts", whole, current)
 }
 
-// withdraw deletes the day's results for what has proved to be a guest, or another host's address.
-func (r *hostsRun) withdraw(ctx context.Context, whole span, current map[string]bool) error {
+// deleteOthers deletes a span's documents of one kind, but for those with the current ids.
+func (j *Jobs) deleteOthers(ctx context.Context, kind string, whole span, current map[string]bool) error {
 	var deletes []*elastic.Write
-	search := elastic.Search{Indices: []string{r.Store.Alias("hosts")}, Body: elastic.Object{"size": 10_000, "_source": false, "query": whole.query()}}
-	err := r.Store.Client.Scan(ctx, search, func(hits []elastic.Hit) error {
+	search := elastic.Search{Indices: []string{j.Store.Alias(kind)}, Body: elastic.Object{"size": 10_000, "_source": false, "query": whole.query()}}
+	err := j.Store.Client.Scan(ctx, search, func(hits []elastic.Hit) error {
 		for _, hit := range hits {
 			if !current[hit.ID] {
 				deletes = append(deletes, &elastic.Write{Action: elastic.Delete, Ref: hit.Ref})
@@ -119,7 +120,7 @@ func (r *hostsRun) withdraw(ctx context.Context, whole span, current map[string]
 		return nil
 	})
 	if err == nil {
-		_, err = r.Store.Write(ctx, deletes)
+		_, err = j.Store.Write(ctx, deletes)
 	}
 	return err
 }

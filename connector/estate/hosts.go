@@ -143,7 +143,10 @@ func (r *hostsRun) anomalies(ctx context.Context) (anomalies []host.Anomaly, err
 		anomalies = r.directory.Observe(result, anomalies)
 		return nil
 	})
-	return anomalies, err
+	if err != nil {
+		return nil, err
+	}
+	return r.withDetections(ctx, anomalies)
 }
 
 func (r *hostsRun) sightings(ctx context.Context, within span) ([]host.Sighting, error) {

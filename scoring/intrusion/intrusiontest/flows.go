@@ -54,6 +54,7 @@ func (h Host) flow(i int, random *rand.Rand) scoring.Flow {
 func Document(f scoring.Flow) map[string]any {
 	doc := map[string]any{
 		"@timestamp": f.Time, "event.id": f.ID, "event.dataset": "zeek.connection", "event.duration": f.Duration, "network.transport": f.Transport,
+		"network.bytes": f.Source.Bytes + f.Destination.Bytes, "network.packets": f.Source.Packets + f.Destination.Packets,
 	}
 	for name, end := range map[string]scoring.Endpoint{"source": f.Source, "destination": f.Destination} {
 		doc[name] = map[string]any{"ip": end.Addr, "port": end.Port, "bytes": end.Bytes, "packets": end.Packets}

@@ -1,0 +1,75 @@
+package document
+
+import (
+	"encoding/json"
+	"net/netip"
+	"time"
+
+	"malrisk/scoring"
+	"malrisk/scoring/host"
+	"malrisk/scoring/intrusion"
+)
+
+// Detector is a flow model that passed its trial.
+type Detector struct {
+	Header
+	Malrisk struct {
+		Format   int `json:"format"`
+		Detector struct {
+			Name intrusion.Detector `json:"name"`
+			intrusion.Counts
+		} `json:"detector"`
+		// Content is what "malrisk flows --model" reads.
+		Content json.RawMessage `json:"content"`
+	} `json:"malrisk"`
+}
+
+// NewDetector wraps a model.
+func NewDetector(model *intrusion.Model) (doc *Detector, err error) {
+	doc = &Detector{Header: NewHeader("detectors", model.ID, time.Time{})}
+	_, doc.Event.Reason = model.Trial.Decide()
+	info := &doc.Malrisk
+	info.Format, info.Detector.Name, info.Detector.Counts = Format, model.Detector, model.Trained
+	info.Content, err = json.Marshal(model)
+	return doc, err
+}
+
+// Detection is the malicious-looking flows that a host opened in a window.
+type Detection struct {
+	Header
+	Source struct {
+		IP netip.Addr `json:"ip"`
+	} `json:"source"`
+	Destination struct {
+		IP   netip.Addr `json:"ip"`
+		Port uint16     `json:"port"`
+	} `json:"destination"`
+	Network struct {
+		Transport string `json:"transport"`
+	} `json:"network,omitzero"`
+	Malrisk struct {
+		Format    int `json:"format"`
+		Model     Ref `json:"model"`
+		Detection struct {
+			Flows   int `json:"flows"`
+			Flagged int `json:"flagged"`
+			Peers   int `json:"peers"`
+		} `json:"detection"`
+	} `json:"malrisk"`
+}
+
+// NewDetection returns the document for the window at start.
+func NewDetection(d *intrusion.Detection, start time.Time, model *intrusion.Model) *Detection {
+	doc := &Detection{Header: NewHeader("detections", scoring.ID(d.Host.String(), start.UTC().Format(time.RFC3339)), start)}
+	doc.Event.Reason, doc.Source.IP = d.Says(), d.Host
+	doc.Destination.IP, doc.Destination.Port, doc.Network.Transport = d.Peer.Addr(), d.Peer.Port(), d.Transport
+	info := &doc.Malrisk
+	info.Format, info.Model.ID = Format, model.ID
+	info.Detection.Flows, info.Detection.Flagged, info.Detection.Peers = d.Flows, d.Flagged, d.Peers
+	return doc
+}
+
+// Anomaly is the detection as evidence against its host.
+func (d *Detection) Anomaly() host.Anomaly {
+	return host.Anomaly{Kind: host.Intrusion, Address: d.Source.IP, Start: d.Timestamp, Says: d.Event.Reason}
+}

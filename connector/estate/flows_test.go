@@ -1,0 +1,146 @@
+package estate_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"malrisk/connector"
+	"malrisk/connector/document"
+	"malrisk/connector/estate"
+	"malrisk/scoring"
+	"malrisk/scoring/intrusion"
+	"malrisk/scoring/intrusion/intrusiontest"
+)
+
+func flowDocuments(labelled bool, hosts ...intrusiontest.Host) (docs []any) {
+	for _, flow := range intrusiontest.Flows(hosts...) {
+		if !labelled {
+			flow.Class = ""
+		}
+		docs = append(docs, intrusiontest.Document(flow))
+	}
+	return docs
+}
+
+// expectFlows runs the jobs, checks the flows job's record, and returns how many flows it read.
+func (s *site) expectFlows(models int, says ...string) (read int) {
+	s.t.Helper()
+	s.run()
+	runs := slices.DeleteFunc(stored[document.Run](s, "runs"), func(run *document.Run) bool { return run.Malrisk.Run.Job != "flows" })
+	last := runs[len(runs)-1]
+	for _, text := range says {
+		if !strings.Contains(last.Event.Reason, text) {
+			s.t.Fatalf("the run says %q, and not %q", last.Event.Reason, text)
+		}
+	}
+	if found := len(stored[document.Detector](s, "detectors")); found != models {
+		s.t.Fatalf("%d models are stored, want %d", found, models)
+	}
+	return last.Malrisk.Run.Read
+}
+
+func (s *site) expectIntruders(want ...string) {
+	s.t.Helper()
+	if hosts := s.hosts(); !slices.Equal(hosts, want) {
+		s.t.Fatalf("hosts with evidence: %q, want %q", hosts, want)
+	}
+}
+
+// yesterday is at noon, so that an hour's flows stay within a day.
+var yesterday = scoring.Daily.PeriodOf(time.Now()).Start.Add(-12 * time.Hour)
+
+// past is a host whose flows are too old to be judged.
+func past(number byte, flows int) intrusiontest.Host {
+	return intrusiontest.Host{Number: number, From: yesterday.Add(-100*day + time.Duration(number)*day), Flows: flows, Scans: 23}
+}
+
+func present() []any {
+	return flowDocuments(false, intrusiontest.Host{Number: 7, From: yesterday, Flows: 180, Scans: 2323}, intrusiontest.Host{Number: 8, From: yesterday, Flows: 180})
+}
+
+func TestTheFlowDetectorLearnsFromAQueryAndRaisesAHost(t *testing.T) {
+	s := newSite(t)
+	s.settings.Flows.Query = "labels.class:*"
+	s.send(slices.Concat(present(), flowDocuments(true, past(1, 600), past(2, 30)))...)
+	s.expectFlows(0, "is off", "too few labelled flows")
+	s.expectIntruders()
+
+	s.send(flowDocuments(true, past(3, 600))...)
+	s.expectFlows(1, "is in use", "found 200 of 200")
+	s.expectIntruders("10.0.0.7 medium intrusion")
+	detections := stored[document.Detection](s, "detections")
+	if len(detections) != 3 || detections[0].Malrisk.Detection.Flagged != 20 || detections[0].Destination.Port != 2323 {
+		t.Fatalf("three windows of scanning gave %s", must(json.Marshal(detections)))
+	}
+
+	if read := s.expectFlows(1, "is in use"); read != 0 {
+		t.Errorf("with nothing new, %d flows were read", read)
+	}
+
+	// The stored model judges late flows. More labels wait for the next period.
+	s.send(flowDocuments(false, intrusiontest.Host{Number: 9, From: yesterday, Flows: 60, Scans: 23})...)
+	s.send(flowDocuments(true, past(4, 300))...)
+	s.expectFlows(1, "is in use")
+	s.expectIntruders("10.0.0.7 medium intrusion", "10.0.0.9 low intrusion")
+
+	s.connector.Now = func() time.Time { return time.Now().Add(7 * day) }
+	s.expectFlows(2, "is in use")
+
+	// When the labels have expired, the last model that passed stays.
+	s.Do("POST", s.events+"/_delete_by_query?refresh=true&q=labels.class:*", nil)
+	s.connector.Now = func() time.Time { return time.Now().Add(14 * day) }
+	s.expectFlows(2, "is in use", "No model was trained")
+
+	// A backfill withdraws a detection that the flows no longer bear out.
+	s.Do("POST", s.events+"/_delete_by_query?refresh=true&q=destination.port:23", nil)
+	if err := s.connector.Backfill(t.Context(), connector.Backfill{From: yesterday, To: yesterday.Add(time.Hour)}); err != nil {
+		t.Fatal(err)
+	}
+	s.expectIntruders("10.0.0.7 medium intrusion")
+}
+
+func TestTheFlowDetectorTakesFilesAndCrowdedWindows(t *testing.T) {
+	s, folder := newSiteAlone(t), t.TempDir()
+	estate.SetInHand(t, 200) // so that the hosts are judged in two shares
+	write := func(name string, values ...any) string {
+		var lines bytes.Buffer
+		for _, value := range values {
+			lines.Write(append(must(json.Marshal(value)), '\n'))
+		}
+		path := filepath.Join(folder, name)
+		if err := os.WriteFile(path, lines.Bytes(), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}
+	saved := func(hosts ...intrusiontest.Host) *intrusion.Model {
+		set := &intrusion.Set{}
+		for _, flow := range intrusiontest.Flows(hosts...) {
+			set.Add(&flow)
+		}
+		return must(intrusion.Train(t.Context(), []*intrusion.Set{set}, intrusion.Config{Detector: intrusion.Forest, Trial: true}))
+	}
+	s.send(present()...)
+
+	s.settings.Flows.Model = write("model.json", saved(past(1, 300)))
+	s.expectFlows(0, "is off", "The saved model is not used: too few")
+
+	good := saved(past(1, 300), past(2, 300))
+	write("model.json", good)
+	s.expectFlows(1, good.ID+" is in use")
+	s.expectIntruders("10.0.0.7 medium intrusion")
+
+	s.settings.Flows.Train = []string{write("labelled.ndjson", flowDocuments(true, past(1, 330), past(2, 330))...)}
+	s.expectFlows(2, "found 110 of 110")
+
+	s.settings.Flows.Train, s.settings.Flows.Query = nil, "labels.class:("
+	if err := s.connector.RunOnce(t.Context()); err == nil || !strings.Contains(err.Error(), "flows.query") {
+		t.Errorf("a broken query: %v", err)
+	}
+}
