@@ -4,24 +4,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"malrisk/configs"
 	"malrisk/scoring"
+	"malrisk/scoring/activity"
 	"malrisk/scoring/risk"
 )
-
-func savedAs(t *testing.T, content string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "saved")
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
 
 const canaryRule = `- id: canary
   activity: bypass
@@ -33,45 +23,39 @@ const canaryRule = `- id: canary
   ignore: [{value: other}]
 `
 
-func defaultProfile(t testing.TB) *risk.Profile {
-	t.Helper()
-	profile, err := LoadProfile("default")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return profile
-}
-
 func TestYAMLThatWouldBeMisreadOrCostlyIsRefused(t *testing.T) {
 	bomb, keys := "- &a0 [x, x]\n", ""
 	for i := range 2000 {
 		bomb += fmt.Sprintf("- &a%d [*a%d, *a%[2]d]\n", i+1, i)
 		keys += fmt.Sprintf("k%d: 1\n", i)
 	}
-	profile := defaultProfile(t)
+	profile, err := LoadProfile("default")
+	if err != nil {
+		t.Fatal(err)
+	}
 	for content, want := range map[string]string{
 		strings.Replace(canaryRule, `'c:\temp\new'`, `"c:\temp\new"`, 1):  "line 7: in double quotes",
 		strings.Replace(canaryRule, `'c:\temp\new'`, `"C:\Users\ann"`, 1): "single quotes",
 		strings.Replace(canaryRule, `'c:\temp\new'`, `"C:\Windows"`, 1):   "single quotes",
-		strings.Replace(canaryRule, "canaries", "caf\xe9s", 1):            "saved:4: the text is not UTF-8",
+		strings.Replace(canaryRule, "canaries", "caf\xe9s", 1):            "user.yaml:4: the text is not UTF-8",
 		strings.Replace(canaryRule, "says: ", "says:\u00a0", 1):           "line 4 has a tab or a no-break space",
 		bomb: "aliases", canaryRule + "---\n" + bomb: "aliases", "&a [*a]": "aliases", keys: "1000 keys", strings.Repeat("# x\n", maxYAML): "limit of 1 MiB",
 	} {
-		if _, err := LoadRules([]string{savedAs(t, content)}, profile); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := LoadRules([]string{saved(t, content)}, profile); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.200q: got %v, want %q", content, err, want)
 		}
 	}
 }
 
 func TestALabelThatIsNotUTF8IsNamed(t *testing.T) {
-	if _, err := LoadVerdicts(savedAs(t, "id;label;note\ra;worm;caf\xe9\rb;b\xe9nin;\r")); err == nil || !strings.Contains(err.Error(), "saved:3: the text is not UTF-8") {
+	if _, err := LoadVerdicts(saved(t, "id;label;note\ra;worm;caf\xe9\rb;b\xe9nin;\r")); err == nil || !strings.Contains(err.Error(), "user.yaml:3: the text is not UTF-8") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestASheetOfTooManyCellsIsRefused(t *testing.T) {
 	for _, content := range []string{strings.Repeat("a\r", maxVerdictLines+1), strings.Repeat(";", maxVerdictCells+1)} {
-		if _, err := LoadVerdicts(savedAs(t, content)); err == nil || !strings.Contains(err.Error(), "past the limit") {
+		if _, err := LoadVerdicts(saved(t, content)); err == nil || !strings.Contains(err.Error(), "past the limit") {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -79,11 +63,16 @@ func TestASheetOfTooManyCellsIsRefused(t *testing.T) {
 
 func FuzzRules(f *testing.F) {
 	f.Add(canaryRule)
-	f.Add("- {id: a, activity: none, signatures: ['a*'], match: [ab], ignore: [b]}\n- {id: packed, off: true}")
+	f.Add("- {id: a, activity: none, signatures: ['a*'], match: [ab], ignore: [b]}")
 	f.Add("- {id: a, activity: bypass, strength: .5, says: x, calls: [A], where: {b: {regex: c}}, match: [{value: A, b: c}], ignore: [b]}")
-	profile := defaultProfile(f)
 	f.Fuzz(func(t *testing.T, content string) {
-		rules, err := LoadRules([]string{savedAs(t, content)}, profile)
+		// LoadRules would spend the whole run on the built-in rules.
+		var file activity.File
+		checked, err := readYAML(saved(t, content))
+		if err != nil || decodeStrictly(checked, &file.Rules) != nil {
+			return
+		}
+		rules, err := activity.Compile([]activity.File{file})
 		if err != nil {
 			return
 		}
@@ -127,7 +116,7 @@ func FuzzProfile(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, content string) {
-		if profile, err := LoadProfile(savedAs(t, content)); err == nil {
+		if profile, err := LoadProfile(saved(t, content)); err == nil {
 			if model, err := profile.Learn(nil); err == nil {
 				wantSoundScore(t, model)
 			}
@@ -156,7 +145,7 @@ func FuzzHashLists(f *testing.F) {
 	f.Add("Title\r\nsha256;label\r\n" + hash + ";worm\r\n")
 	f.Add("id,label\n\"a\",benign # " + hash)
 	f.Fuzz(func(t *testing.T, content string) {
-		path := savedAs(t, content)
+		path := saved(t, content)
 		allowlist, _ := LoadAllowlist(path)
 		for hash := range allowlist {
 			if !wholeHash.MatchString(hash) {
