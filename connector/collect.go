@@ -3,12 +3,8 @@ package connector
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"malrisk/connector/document"
 	"malrisk/connector/elastic"
@@ -28,8 +24,10 @@ type collection struct {
 	*Connector
 	source *source.Source
 	tally  *job.Tally
-	// refusals are writes that the cluster turned down. The other reports go on, and the run fails.
+	// refusals are requests that the cluster turned down. The other reports go on, and the run fails.
 	refusals []error
+	// owed counts the reports that are not accounted for, and so hold back their shard's mark.
+	owed int
 }
 
 // collect turns new, changed and completed reports into digests that wait to be scored.
@@ -73,12 +71,12 @@ func (r *collection) readChanges(ctx context.Context) error {
 		if shard.Mark == saved[shard.Key] {
 			continue
 		}
-		refused := len(r.refusals)
+		owed := r.owed
 		mark, err := r.source.Changes(ctx, shard, saved[shard.Key], func(entries []source.Entry) error { return r.readUnseen(ctx, entries) })
 		if err != nil {
 			return err
 		}
-		if len(r.refusals) == refused {
+		if r.owed == owed {
 			checkpoint[shard.Key] = mark
 		}
 	}
@@ -101,7 +99,7 @@ func (r *collection) readUnseen(ctx context.Context, entries []source.Entry) err
 	var unseen []reading
 	for i, entry := range entries {
 		if receipt := receipts[i].Doc; receipt == nil || receipt.Malrisk.Version != entry.Version {
-			unseen = append(unseen, reading{Entry: entry, until: r.Now().Add(awaitCalls)})
+			unseen = append(unseen, reading{Entry: entry, until: r.Now().Add(awaitCalls), stubborn: receipt != nil && receipt.Malrisk.Version == ""})
 		}
 	}
 	return r.read(ctx, unseen)
@@ -118,7 +116,7 @@ func (r *collection) revisit(ctx context.Context) error {
 		again := make([]reading, len(arrived))
 		for i, receipt := range arrived {
 			info := &receipt.Malrisk
-			again[i] = reading{Entry: source.Entry{Ref: refOf(info.Source), Key: receipt.Event.ID, Version: info.Version}, until: info.Awaiting.Until}
+			again[i] = reading{Entry: source.Entry{Ref: refOf(info.Source), Key: receipt.Event.ID, Version: info.Version}, until: info.Awaiting.Until, stubborn: true}
 		}
 		return r.read(ctx, again)
 	})
@@ -126,70 +124,4 @@ func (r *collection) revisit(ctx context.Context) error {
 
 func refOf(from document.Source) elastic.Ref {
 	return elastic.Ref{Index: from.Index, ID: from.ID, Routing: from.Routing}
-}
-
-// reading is a report to be read, and then what came of it.
-type reading struct {
-	source.Entry
-	until time.Time
-	source.Reading
-}
-
-// read accounts for each report with a receipt, written only after all that it stands for.
-func (r *collection) read(ctx context.Context, readings []reading) error {
-	err := r.inParallel(ctx, len(readings), func(ctx context.Context, i int) (err error) {
-		if readings[i].Reading, err = r.source.Read(ctx, readings[i].Ref); err != nil {
-			return fmt.Errorf("%s/%s: %w", readings[i].Index, readings[i].ID, err)
-		}
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	var digests []*document.Digest
-	for _, read := range readings {
-		if read.Digest != nil {
-			digests = append(digests, read.Digest)
-		}
-	}
-	refused, err := r.keepDigests(ctx, digests, r.tally)
-	if errors.Is(err, store.ErrRefused) {
-		r.refusals = append(r.refusals, err)
-	} else if err != nil {
-		return err
-	}
-	var receipts []*document.Receipt
-	for _, read := range readings {
-		if read.Digest == nil || !refused[read.Digest.Event.ID] {
-			receipts = append(receipts, r.account(read))
-		}
-	}
-	r.tally.Advance(len(readings))
-	return store.Put(ctx, r.Store, receipts...)
-}
-
-func (r *collection) account(read reading) *document.Receipt {
-	switch {
-	case read.Fault != nil:
-		r.tally.Read++
-		r.tally.Fail(fmt.Errorf("%s/%s: %w", read.Index, read.ID, read.Fault))
-	case read.Digest == nil:
-		r.tally.Read++
-		r.tally.Skipped++
-	}
-	receipt := document.NewReceipt(read.Key, document.Source{Index: read.Index, ID: read.ID, Routing: read.Routing}, read.Version, read.Fault)
-	if receipt.Malrisk.Awaiting = read.Awaiting; read.Awaiting != nil {
-		read.Awaiting.Until = read.until.UTC()
-	}
-	return receipt
-}
-
-// inParallel bounds how many reports the cluster is asked for at a time.
-func (c *Connector) inParallel(ctx context.Context, count int, do func(ctx context.Context, i int) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(c.settings.Elasticsearch.Concurrency)
-	for i := range count {
-		group.Go(func() error { return do(ctx, i) })
-	}
-	return group.Wait()
 }

@@ -17,7 +17,7 @@ import (
 func TestRunCutOffAtEachWriteLosesNothing(t *testing.T) {
 	s := newSite(t)
 	index := s.SourceIndex("2026-06-17", 1)
-	marks := []string{"-digests-", `{"index":{"_index":"` + s.Prefix() + "-queue-", "-receipts-", "checkpoint:collect", "-findings-", "-samples-", `{"delete"`}
+	marks := []string{"-digests-", `{"create":{"_index":"` + s.Prefix() + "-queue-", "-receipts-", "checkpoint:collect", "-findings-", "-samples-", `{"delete"`}
 	for i, mark := range marks {
 		s.Put(s.report(i+1, time.Hour, true).AsCAPE(index, index)...)
 		s.Proxy.Inject(func(w http.ResponseWriter, request enginetest.Request, forward func(http.ResponseWriter)) bool {
@@ -69,4 +69,24 @@ func TestNewerFormatIsRefusedWithoutAWrite(t *testing.T) {
 			t.Errorf("sent %s %s", request.Method, request.URL)
 		}
 	}
+}
+
+func TestAReportThatCannotBeFetchedHoldsUpNoOther(t *testing.T) {
+	s := newSite(t)
+	index := s.SourceIndex("2026-06-17", 1)
+	s.Put(s.report(1, time.Hour, true).AsCAPE(index, index)...)
+	s.Put(s.report(2, time.Hour, true).AsCAPE(index, index)...)
+	s.Proxy.Inject(func(w http.ResponseWriter, request enginetest.Request, _ func(http.ResponseWriter)) bool {
+		if strings.HasSuffix(request.URL.Path, "/_source/1") {
+			w.WriteHeader(http.StatusInternalServerError)
+			return true
+		}
+		return false
+	})
+	s.runFailing(index + "/1: ")
+	s.runFailing(index + "/1: ")
+	s.results(1)
+	s.Proxy.Inject(nil)
+	s.run()
+	s.results(2)
 }

@@ -171,6 +171,9 @@ func (c *Connector) FindModel(ctx context.Context, name string) (*risk.Model, er
 			ids = append(ids, entry.ID)
 		}
 	}
+	if name == PreviousModel {
+		return nil, fmt.Errorf("every period so far has the model %s: there was too little history to learn from", current.ID)
+	}
 	if len(ids) != 1 {
 		return nil, fmt.Errorf("%q names %d stored models; \"malrisk model list\" shows their ids and periods", name, len(ids))
 	}

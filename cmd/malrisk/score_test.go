@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"math"
@@ -153,5 +154,37 @@ func TestOutputFileChoosesItsFormatAndJSONIsSafeInATerminal(t *testing.T) {
 	if name := decoded[[]document.Sample](t, outcome{stdout: string(written)})[0].File.Name; err != nil ||
 		name != "a\u202e\u009b\U000e0001b.exe" || strings.ContainsAny(string(written), "\u202e\u009b\U000e0001") {
 		t.Errorf("got %q in %q", name, written)
+	}
+}
+
+func TestEncryptorsAreToldFromArchiversByWhatBecomesOfTheOriginals(t *testing.T) {
+	files := func(pattern string) (paths []string) {
+		for i := range 12 {
+			paths = append(paths, fmt.Sprintf(pattern, i))
+		}
+		return paths
+	}
+	documents := files(`D:\share\plan%d.docx`)
+	var moves [][]string
+	for _, path := range documents {
+		moves = append(moves, []string{path, path + "x7"})
+	}
+	for name, row := range map[string]struct {
+		summary map[string]any
+		level   scoring.Level
+	}{
+		"replaces":   {map[string]any{"read_files": documents, "write_files": files(`D:\%d.enc`), "delete_files": documents}, scoring.Critical},
+		"overwrites": {map[string]any{"read_files": documents, "write_files": documents}, scoring.Critical},
+		"renames":    {map[string]any{"file_moved": moves}, scoring.Critical},
+		"appends":    {map[string]any{"write_files": files(`D:\share\plan%d.docx.q9`)}, scoring.High},
+		"archives":   {map[string]any{"read_files": documents, "write_files": files(`D:\share\plan%d.docx.7z`)}, scoring.Low},
+		"copies":     {map[string]any{"read_files": documents, "write_files": files(`E:\Documents\plan%d.docx`)}, scoring.Low},
+		"uninstalls": {map[string]any{"delete_files": files(`C:\Program Files\App\help%d.pdf`)}, scoring.Low},
+	} {
+		summary, _ := json.Marshal(row.summary)
+		folder := tempFiles(t, "r.json", strings.Replace(reportOf(1), `"processes"`, `"summary": `+string(summary)+`, "processes"`, 1))
+		if got := decoded[[]document.Sample](t, malrisk(t, "score", "-f", "json", folder))[0]; got.Malrisk.Level != row.level {
+			t.Errorf("%s: %s: %s", name, got.Malrisk.Level, got.Event.Reason)
+		}
 	}
 }

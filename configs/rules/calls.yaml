@@ -17,10 +17,25 @@
   strength: 0.6
   says: creates a thread in another process
   attack: [T1055]
-  calls: [CreateRemoteThread, CreateRemoteThreadEx, RtlCreateUserThread]
+  calls: [CreateRemoteThread, CreateRemoteThreadEx, RtlCreateUserThread, NtCreateThreadEx]
   where: {process_handle: {unlike: [0xffffffff*]}}
   match: [{value: CreateRemoteThread, ProcessHandle: '0x00000068'}]
   ignore: [{value: CreateRemoteThread, ProcessHandle: '0xffffffffffffffff'}]
+- id: unmaps-other-process
+  activity: hooking
+  strength: 0.75
+  says: empties another process to run its own code there
+  attack: [T1055.012]
+  calls: [NtUnmapViewOfSection]
+  requires: sets-thread-context
+  where: {process_handle: {unlike: [0xffffffff*]}}
+  match: [{value: NtUnmapViewOfSection, process_handle: '0x0000012c'}]
+  ignore: [{value: NtUnmapViewOfSection, process_handle: '0xffffffff'}]
+- id: sets-thread-context
+  activity: none
+  calls: [NtSetContextThread, SetThreadContext]
+  match: [NtSetContextThread]
+  ignore: [NtGetContextThread]
 - id: global-keyboard-hook
   # Hook 13 is WH_KEYBOARD_LL, which sees every program's keys.
   activity: info-stealing
@@ -88,7 +103,7 @@
   strength: 0.06
   hint: true
   says: encrypts data
-  calls: [CryptEncrypt, CryptGenKey, CryptExportKey, BCryptEncrypt]
+  calls: [CryptEncrypt, BCryptEncrypt]
   match: [CryptEncrypt]
   ignore: [NtClose]
 - id: call-change-files

@@ -1,22 +1,87 @@
 # What a program did to files, the registry and other processes. These rules read a report's calls
 # and summary alike, and the same kinds of event on hosts.
 
-- id: documents-get-new-extension
+- id: documents-replaced
+  # A file that is renamed to another extension counts as deleted.
   activity: data-falsification
   category: ransomware
-  strength: 0.95
+  strength: 0.9
+  says: reads many documents and removes them
+  attack: [T1486]
+  events: [file-delete]
+  also: [file-read]
+  like: &documents ['*.doc', '*.docx', '*.xls', '*.xlsx', '*.ppt', '*.pptx', '*.pdf', '*.rtf', '*.odt', '*.ods', '*.csv',
+    '*.jpg', '*.jpeg', '*.mp3', '*.mp4', '*.wmv']
+  unlike: &programs-own ['*\temp\*', '*\tmp\*', '*\appdata\*', '*\application data\*', '*\local settings\*',
+    '*\program files*', '*\programdata\*', 'c:\windows\*', '*\config.msi\*', '*\~$*', '/tmp/*']
+  # On a host, these act for the user.
+  where: &not-the-user {image: {unlike: ['*\explorer.exe', '*\dllhost.exe', '*\onedrive.exe', '*\dropbox.exe',
+    '*\googledrivefs.exe', '*\robocopy.exe', '*\winword.exe', '*\excel.exe', '*\powerpnt.exe', '*\outlook.exe']}}
+  at_least: 5
+  match: ['D:\share\plan.docx']
+  ignore: ['C:\Users\ann\AppData\Local\Temp\licence.rtf', 'C:\Program Files\App\manual.pdf']
+- id: documents-deleted
+  activity: data-falsification
+  category: wiper
+  strength: 0.85
+  says: deletes or renames many documents
+  attack: [T1485]
+  events: [file-delete]
+  like: *documents
+  unlike: *programs-own
+  where: *not-the-user
+  at_least: 8
+  match: ['C:\Users\ann\Pictures\holiday.jpg']
+  ignore: ['C:\Users\ann\Documents\~$plan.docx', {value: 'C:\Users\ann\a.jpg', image: 'C:\Windows\explorer.exe'}]
+- id: documents-overwritten
+  activity: data-falsification
+  category: ransomware
+  strength: 0.8
+  says: reads many documents and writes over them
+  attack: [T1486]
+  events: [file-write]
+  also: [file-read]
+  like: *documents
+  unlike: *programs-own
+  where: *not-the-user
+  at_least: 10
+  match: ['C:\Users\ann\Documents\plan.docx']
+  ignore: ['C:\Users\ann\Desktop\App.lnk']
+- id: documents-written-encrypted
+  # Cuckoo's calls do not say which file was read.
+  activity: data-falsification
+  category: ransomware
+  strength: 0.75
+  says: encrypts data and writes many documents
+  attack: [T1486]
+  events: [file-write]
+  requires: call-encrypt
+  like: *documents
+  unlike: *programs-own
+  at_least: 10
+  match: ['C:\Users\ann\Documents\plan.docx']
+  ignore: ['C:\Program Files\App\manual.pdf']
+- id: documents-get-new-extension
+  # Archivers and build tools do this too, under extensions of their own.
+  activity: data-falsification
+  category: ransomware
+  strength: 0.8
   says: gives many documents a second extension
   attack: [T1486]
   events: [file-write, file-rename]
   like: ['*.doc.*', '*.docx.*', '*.xls.*', '*.xlsx.*', '*.ppt.*', '*.pptx.*', '*.pdf.*', '*.rtf.*', '*.odt.*', '*.txt.*',
-    '*.csv.*', '*.jpg.*', '*.jpeg.*', '*.png.*', '*.gif.*', '*.bmp.*', '*.mp3.*', '*.mp4.*', '*.wmv.*', '*.zip.*',
-    '*.cab.*', '*.xml.*']
+    '*.csv.*', '*.jpg.*', '*.jpeg.*', '*.png.*', '*.gif.*', '*.bmp.*', '*.mp3.*', '*.mp4.*', '*.wmv.*', '*.zip.*', '*.cab.*',
+    '*.xml.*']
   regex: '\.(docx?|xlsx?|pptx?|pdf|rtf|odt|txt|csv|jpe?g|png|gif|bmp|mp[34]|wmv|zip|cab|xml)\.[^\\/]+$'
-  unlike: ['*.lnk', '*.url', '*.tmp', '*.temp', '*.new', '*.bak', '*.part', '*.partial', '*.crdownload', '*.download',
-    '*.dll', '*.xml', '*.json', '*.config', '*.mui', '*.gz', '*.sig', '*.import', '*.meta', '*.dpkg-*', '*:zone.identifier']
+  unlike: ['*.lnk', '*.url', '*.tmp', '*.temp', '*.new', '*.old', '*.orig', '*.bak', '*.part', '*.partial', '*.crdownload',
+    '*.download', '*.dll', '*.pdb', '*.resources', '*.xml', '*.json', '*.js', '*.config', '*.mui', '*.map', '*.import', '*.meta',
+    '*.dpkg-*', '*:zone.identifier', '*.7z', '*.zip', '*.rar', '*.gz', '*.bz2', '*.xz', '*.br', '*.zst', '*.lz4', '*.gpg',
+    '*.pgp', '*.asc', '*.sig', '*.md5', '*.sha1', '*.sha256', '*.pdf', '*.txt', '*.html', '*.png', '*.jpg', '*.webp',
+    '*\program files*']
+  where: *not-the-user
   at_least: 10
   match: ['C:\Users\ann\Documents\plan.docx.locked', '/home/ann/photo.jpg.id-7[mail@example.org].x']
-  ignore: ['C:\Users\ann\Recent\plan.docx.lnk', 'C:\app\System.Xml.Linq.dll', 'C:\pack.zip.d\readme']
+  ignore: ['C:\Users\ann\Recent\plan.docx.lnk', 'D:\Backup\plan.docx.7z', 'C:\pack.zip.d\readme']
 - id: files-get-ransom-extension
   activity: data-falsification
   category: ransomware
@@ -28,30 +93,6 @@
   at_least: 5
   match: ['C:\Users\ann\a81f.encrypted']
   ignore: ['C:\Users\ann\db.lock']
-- id: documents-overwritten
-  activity: data-falsification
-  category: ransomware
-  strength: 0.75
-  says: overwrites many of the user's documents
-  attack: [T1486]
-  events: [file-write]
-  like: &user-folders ['*\documents\*', '*\my documents\*', '*\desktop\*', '*\pictures\*', '*\sample pictures\*']
-  regex: &documents '\.(docx?|xlsx?|pptx?|pdf|rtf|odt|txt|csv|jpe?g|png)$'
-  at_least: 20
-  match: ['C:\Users\ann\Documents\plan.docx']
-  ignore: ['C:\Program Files\App\manual.pdf', 'C:\Users\ann\Desktop\App.lnk']
-- id: documents-deleted
-  activity: data-falsification
-  category: wiper
-  strength: 0.85
-  says: deletes many of the user's documents
-  attack: [T1485]
-  events: [file-delete]
-  like: *user-folders
-  regex: *documents
-  at_least: 15
-  match: ['C:\Users\ann\Pictures\holiday.jpg']
-  ignore: ['C:\Users\ann\AppData\Local\Temp\licence.txt']
 - id: ransom-notes-written
   activity: data-falsification
   category: ransomware
@@ -59,11 +100,23 @@
   says: writes ransom notes to several folders
   attack: [T1486]
   events: [file-write]
-  like: ['*decrypt*', '*encrypted*', '*ransom*', '*recover*', '*restore*']
-  regex: '(how.?to.{0,8}(decrypt|recover|restore)|(decrypt|recover|restore).{0,6}(files|instruction)|help.?decrypt|files.{0,6}encrypted|ransom)[^\\/]*\.(txt|html?|hta|rtf|png|bmp|url)$'
+  like: &note-words ['*decrypt*', '*encrypted*', '*ransom*', '*recover*', '*restore*']
+  regex: &note '(how.?to.{0,8}(decrypt|recover|restore)|(decrypt|recover|restore).{0,6}(files|instruction)|help.?decrypt|files.{0,6}encrypted|ransom)[^\\/]*\.(txt|html?|hta|rtf|png|bmp|url)$'
   at_least: 3
   match: ['C:\Users\ann\HOW_TO_DECRYPT.txt', 'C:\Data\Restore-My-Files.txt']
   ignore: ['C:\Program Files\Backup\restore.html']
+- id: ransom-note-written
+  activity: data-falsification
+  category: ransomware
+  strength: 0.4
+  says: writes a file named like a ransom note
+  attack: [T1486]
+  events: [file-write]
+  like: *note-words
+  regex: *note
+  unlike: ['*\program files*']
+  match: ['C:\Users\ann\HOW_TO_DECRYPT.txt']
+  ignore: ['C:\Program Files\Backup\how-to-restore.html']
 - id: backups-deleted
   activity: data-falsification
   category: ransomware

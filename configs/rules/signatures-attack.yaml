@@ -27,18 +27,20 @@
   strength: 0.55
   says: writes to the memory of another process
   attack: [T1055]
-  signatures: [injection_modifies_memory, injection_write_memory, injection_write_process, injection_inter_process,
+  signatures: [injection_modifies_memory, injection_write_memory, injection_inter_process,
     InjectionInterProcess, allocates_execute_remote_process, shellcode_writeprocessmemory,
     injection_module_stomping_probing, volatility_malfind_1, volatility_ldrmodules_*,
     process_injection, 'Suspicious use of SetThreadContext', susevent_setthreadcontext]
   match: [injection_write_memory]
   ignore: [allocates_rwx]
 - id: injection-groundwork
+  # Any program that starts a child can fire these.
   activity: hooking
-  strength: 0.25
+  strength: 0.2
+  hint: true
   says: handles other processes as injectors do
   attack: [T1055]
-  signatures: [injection_resumethread, resumethread_remote_process, creates_suspended_process, task_for_pid,
+  signatures: [injection_write_process, injection_resumethread, resumethread_remote_process, creates_suspended_process, task_for_pid,
     injection_process_search, injection_themeinitapihook, reads_memory_remote_process, process_interest,
     process_needed, volatility_handles_1, wm_copydata_ipc, multiple_explorer_instances,
     wrote_proc_memory, susevent_mapviewofsection, process_other_parent, 'Suspicious use of WriteProcessMemory',
@@ -251,6 +253,15 @@
     enables_wdigest, uses_windows_utilities_ntdsutil]
   match: [lsass_credential_dumping]
   ignore: [privilege_luid_check]
+- id: opens-credential-store
+  # These fire on merely opening HKLM\SYSTEM, or every process in turn.
+  activity: info-stealing
+  strength: 0.15
+  hint: true
+  says: opens a store of Windows credentials
+  signatures: [registry_credential_store_access, credential_dumping_lsass_access]
+  match: [registry_credential_store_access]
+  ignore: [registry_credential_dumping]
 - id: watches-user
   activity: info-stealing
   strength: 0.55

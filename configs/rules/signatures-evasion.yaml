@@ -169,8 +169,8 @@
   match: [disables_run_command]
   ignore: [locker_cmd]
 - id: drops-and-runs
+  # Installers do too, so this chooses no category.
   activity: system-falsification
-  category: dropper
   strength: 0.4
   says: drops a program and runs it
   attack: [T1105]

@@ -44,6 +44,9 @@ var meanings = func() map[string]meaning {
 	return byAPI
 }()
 
+// renamedFrom names the argument with a renamed file's old path.
+var renamedFrom = meaning{arguments: []string{"oldfilepath", "existingfilename"}}
+
 func (m meaning) valueOf(call *scoring.Event) string {
 	for _, argument := range m.arguments {
 		if value, _ := call.Field(argument); value != "" {

@@ -3,6 +3,7 @@ package sandbox
 import (
 	"bytes"
 	"maps"
+	"path"
 	"slices"
 
 	"malrisk/scoring"
@@ -76,6 +77,9 @@ func (b *behavior) api(written []byte) *api {
 	name := eventValue(bytes.TrimSpace(written))
 	found := &api{name: name, meaning: meanings[name]}
 	found.wanted = slices.Concat(found.arguments, b.rules.Arguments(name, found.kind))
+	if found.kind == scoring.FileRename {
+		found.wanted = append(found.wanted, renamedFrom.arguments...)
+	}
 	if found.wanted != nil && len(b.apis) < maxHooked {
 		found.byArgument = map[string]bool{}
 	}
@@ -96,12 +100,22 @@ func (b *behavior) call(called *api, arguments []scoring.Field, times int) {
 	event := scoring.Event{Kind: called.kind, API: called.name, Fields: arguments}
 	event.Value = called.valueOf(&event)
 	b.matcher.Call(&event)
+	if event.Kind == scoring.FileRename {
+		b.renamed(renamedFrom.valueOf(&event), event.Value)
+	}
 	if len(b.events) >= scoring.MaxEvents {
 		return
 	}
 	event.Value, event.Fields = scoring.Shorten(event.Value, keptValue), nil
 	if last := len(b.events) - 1; last < 0 || b.events[last].API != event.API || b.events[last].Value != event.Value {
 		b.events = append(b.events, event)
+	}
+}
+
+// renamed counts a file that lost its extension as deleted: what it was is gone.
+func (b *behavior) renamed(from, to string) {
+	if path.Ext(from) != path.Ext(to) {
+		b.matcher.Event(&scoring.Event{Kind: scoring.FileDelete, Value: from})
 	}
 }
 

@@ -40,8 +40,15 @@ func (r *Report) readSummaryEntry(d *jx.Decoder, list []byte) error {
 	}
 	// A move or a copy is a pair, of which the second is the new path.
 	r.behavior.value = r.behavior.value[:0]
-	err := items(d, func() error { return load(d, &r.behavior.value) })
+	var from string
+	err := items(d, func() error {
+		from = eventValue(r.behavior.value)
+		return load(d, &r.behavior.value)
+	})
 	value := r.behavior.value
+	if kind == scoring.FileRename {
+		r.behavior.renamed(from, eventValue(value))
+	}
 	r.behavior.summarised(kind, value)
 	// Cuckoo's index has no network section, so these are all the indicators that it holds.
 	switch string(list) {

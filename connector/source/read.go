@@ -53,7 +53,7 @@ func (s *Source) Read(ctx context.Context, ref elastic.Ref) (reading Reading, er
 func (s *Source) confirmGone(ctx context.Context, ref elastic.Ref) error {
 	hits, err := s.client.Versions(ctx, []elastic.Ref{ref})
 	if err == nil && hits[0].Found {
-		return errors.New(ref.Index + "/" + ref.ID + " exists, but the cluster does not give its _source")
+		return errors.New("it exists, but the cluster does not give its _source")
 	}
 	return err
 }

@@ -17,6 +17,7 @@ type Matcher struct {
 	rules    *Rules
 	examples map[*Rule]string
 	distinct map[*Rule]map[string]bool
+	pairs    map[pairKey]bool
 	unknown  []string
 	calls    sequence
 	ordered  bool
@@ -33,7 +34,7 @@ type mark struct {
 func (s *Rules) NewMatcher() *Matcher {
 	return &Matcher{
 		rules: s, examples: map[*Rule]string{},
-		distinct: map[*Rule]map[string]bool{},
+		distinct: map[*Rule]map[string]bool{}, pairs: map[pairKey]bool{},
 	}
 }
 
@@ -85,11 +86,11 @@ func (m *Matcher) match(event *scoring.Event) (strongest *Rule) {
 		}
 	}
 	for _, rule := range m.passing(event) {
-		if !rule.fieldsPass(event) {
+		if !rule.fieldsPass(event) || rule.Also != nil && !m.paired(rule, event) {
 			continue
 		}
 		m.record(rule, event.Value)
-		if rule.AtLeast <= 1 {
+		if rule.AtLeast <= 1 && rule.Also == nil && rule.Requires == "" {
 			strongest = stronger(strongest, rule)
 		}
 	}
@@ -104,6 +105,26 @@ func (m *Matcher) passing(event *scoring.Event) (rules []*Rule) {
 		}
 	}
 	return rules
+}
+
+// pairKey is a value that a rule with Also has seen, on one side or the other.
+type pairKey struct {
+	rule  *Rule
+	value string
+	also  bool
+}
+
+// maxUnpaired bounds the memory of a sample that reads every file on the disk.
+const maxUnpaired = 20_000
+
+// paired reports whether the event's value has also been seen on the rule's other side.
+func (m *Matcher) paired(rule *Rule, event *scoring.Event) bool {
+	key := pairKey{rule, scoring.Shorten(event.Value, 1000), slices.Contains(rule.Also, event.Kind)}
+	if len(m.pairs) < maxUnpaired {
+		m.pairs[key] = true
+	}
+	key.also = !key.also
+	return m.pairs[key]
 }
 
 // record keeps the example that sorts first, so that the order of a report's sections is of no
@@ -131,12 +152,17 @@ func stronger(best, rule *Rule) *Rule {
 func (m *Matcher) Evidence() scoring.Evidence {
 	evidence := scoring.Evidence{Rules: m.rules.version, Steps: m.steps()}
 	for _, rule := range slices.SortedFunc(maps.Keys(m.examples), func(a, b *Rule) int { return cmp.Compare(a.ID, b.ID) }) {
-		if rule.hasEffect() && len(m.distinct[rule]) >= rule.AtLeast {
+		if rule.hasEffect() && m.fired(rule) && (rule.Requires == "" || m.fired(m.rules.byID[rule.Requires])) {
 			evidence.Hits = append(evidence.Hits, rule.hit(scoring.Shorten(m.examples[rule], exampleLength)))
 		}
 	}
 	evidence.UnknownSignatures = scoring.Distinct(m.unknown)
 	return evidence
+}
+
+func (m *Matcher) fired(rule *Rule) bool {
+	_, matched := m.examples[rule]
+	return matched && len(m.distinct[rule]) >= rule.AtLeast
 }
 
 // steps prefers the calls' order. Signatures are listed by severity, so they are put in time order.

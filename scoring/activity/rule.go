@@ -49,6 +49,10 @@ type Conditions struct {
 	Where map[string]*Test `yaml:"where"`
 	// AtLeast is how many distinct values must match before an event rule fires.
 	AtLeast int `yaml:"at_least"`
+	// Also counts only the values that events of these kinds have too, before or after.
+	Also []scoring.Kind `yaml:"also" json:",omitempty"`
+	// Requires is the id of a rule without which this one does not fire.
+	Requires string `yaml:"requires" json:",omitempty"`
 }
 
 // Fallback recognises a signature by its ATT&CK ids, its categories or the start of its name.
@@ -120,12 +124,12 @@ func (r *Rule) validate() error {
 		return errors.New(`give an activity, or "none"`)
 	case r.hasEffect() && (!(r.Strength > 0 && r.Strength < 1) || r.Says == ""):
 		return errors.New(`give a strength between 0 and 1, and what the rule "says"`)
-	case r.Events == nil && (r.AtLeast > 0 || r.Like != nil || r.Unlike != nil || r.Regex != ""):
-		return errors.New("like, unlike, regex and at_least need events; test a call's arguments under where")
+	case r.Events == nil && (r.AtLeast > 0 || r.Also != nil || r.Like != nil || r.Unlike != nil || r.Regex != ""):
+		return errors.New("like, unlike, regex, also and at_least need events; test a call's arguments under where")
 	case r.Events == nil && r.Calls == nil && r.Where != nil:
 		return errors.New("where needs calls or events")
 	}
-	for _, kind := range r.Events {
+	for _, kind := range slices.Concat(r.Events, r.Also) {
 		if !slices.Contains(scoring.Kinds, kind) {
 			return fmt.Errorf("unknown event %q: use one of %v", kind, scoring.Kinds)
 		}

@@ -53,6 +53,9 @@ func Compile(files []File) (*Rules, error) {
 			set.releaseSignatures(standing)
 		}
 		for _, rule := range standing {
+			if file.Overrides && rule.Requires != "" && set.byID[rule.Requires] == nil {
+				return nil, fmt.Errorf("%s: rule %q requires %q, which is no rule", file.Name, rule.ID, rule.Requires)
+			}
 			set.index(rule)
 			meanings = append(meanings, rule.hit(""))
 		}
@@ -110,7 +113,7 @@ func (s *Rules) index(rule *Rule) {
 	for _, api := range callForms(rule.Calls) {
 		s.byCall[api] = append(s.byCall[api], rule)
 	}
-	for _, kind := range rule.Events {
+	for _, kind := range slices.Concat(rule.Events, rule.Also) {
 		s.byKind[kind] = append(s.byKind[kind], rule)
 	}
 }

@@ -83,6 +83,21 @@ func TestRepetitionAddsNothingAndRunsCollapse(t *testing.T) {
 	}
 }
 
+func TestPairedValuesAndRequiredRules(t *testing.T) {
+	matcher := mustCompile(t, sampleRules, `[{id: pair, activity: c, strength: 0.9, says: s, events: [file-delete], also: [file-read],
+		requires: send, unlike: [x], at_least: 2, match: [a], ignore: [x]}]`).NewMatcher()
+	for _, step := range [][2]string{
+		{"file-read", "a"}, {"file-delete", "a"}, {"file-delete", "b"}, {"file-read", "c"}, {"file-delete", "b"}, {"file-read", "b"},
+	} {
+		if matcher.Event(&scoring.Event{Kind: scoring.Kind(step[0]), Value: step[1]}); fired(matcher.Evidence()) != "" {
+			t.Errorf("fired at %v, without the rule that it requires", step)
+		}
+	}
+	if matcher.Token("send"); fired(matcher.Evidence()) != "pair send" {
+		t.Errorf("got %+v", matcher.Evidence())
+	}
+}
+
 func TestWithoutCallsTimedSignaturesGiveTheOrder(t *testing.T) {
 	matcher := mustCompile(t, sampleRules).NewMatcher()
 	for _, signature := range []scoring.Signature{{Name: "anti_x", Time: 9}, {Name: "exact", Time: 5}, {Name: "anti_generic_y"}} {
