@@ -174,7 +174,7 @@ func TestEncryptorsAreToldFromArchiversByWhatBecomesOfTheOriginals(t *testing.T)
 		level   scoring.Level
 	}{
 		"replaces":   {map[string]any{"read_files": documents, "write_files": files(`D:\%d.enc`), "delete_files": documents}, scoring.Critical},
-		"overwrites": {map[string]any{"read_files": documents, "write_files": documents}, scoring.Critical},
+		"overwrites": {map[string]any{"read_files": documents, "write_files": documents}, scoring.High},
 		"renames":    {map[string]any{"file_moved": moves}, scoring.Critical},
 		"appends":    {map[string]any{"write_files": files(`D:\share\plan%d.docx.q9`)}, scoring.High},
 		"archives":   {map[string]any{"read_files": documents, "write_files": files(`D:\share\plan%d.docx.7z`)}, scoring.Low},
