@@ -43,17 +43,18 @@ var ErrTooManyRows = errors.New("too many rows for one request")
 // fetch the same values as hits.
 const packRow = `
 if (state.fields == null) {
-  int count = params.fields.size();
+  int count = params.rows.fields.size();
+  state.limit = params.rows.limit; state.dates = params.rows.dates;
   state.fields = new String[count]; state.unless = new int[count]; state.last = new Object[count];
   for (int i = 0; i < count; i++) {
-    state.fields[i] = doc.containsKey(params.fields[i]) ? params.fields[i] : null;
-    state.unless[i] = params.unless[i];
+    state.fields[i] = doc.containsKey(params.rows.fields[i]) ? params.rows.fields[i] : null;
+    state.unless[i] = params.rows.unless[i];
   }
 }
-if (++state.rows > params.limit) { return }
+if (++state.rows > state.limit) { return }
 StringBuilder text = state.text;
 String[] fields = state.fields; int[] unless = state.unless; Object[] last = state.last;
-int dates = params.dates;
+int dates = state.dates;
 long filled = 0;
 for (int i = 0; i < fields.length; i++) {
   if (fields[i] != null && (unless[i] < 0 || (filled >> unless[i] & 1) == 0)) {
@@ -76,7 +77,7 @@ func (c Columns) params() Object {
 	for i, name := range names {
 		unless[i] = slices.Index(names[:i], c.Unless[name])
 	}
-	return Object{"fields": names, "dates": len(c.Dates), "unless": unless, "limit": MaxRows}
+	return Object{"rows": Object{"fields": names, "dates": len(c.Dates), "unless": unless, "limit": MaxRows}}
 }
 
 // Rows passes take the cells of each matching document, dates in epoch milliseconds. On an error it

@@ -66,8 +66,13 @@ func (j *Jobs) openCluster(ctx context.Context) (*cluster, error) {
 		names = append(names, name+"*") // for the .keyword of a dynamic mapping
 	}
 	var err error
-	if c.fields, err = c.client.Fields(ctx, c.indices, append(names, "host.ip")); err != nil || !c.fields["@timestamp"].Date {
+	if c.fields, err = c.client.Fields(ctx, c.indices, append(names, "host.ip")); err != nil {
 		return nil, err
+	}
+	if timestamp, mapped := c.fields["@timestamp"]; !mapped {
+		return nil, nil
+	} else if !timestamp.Date {
+		return nil, errors.New("events.indices: no index maps @timestamp as a date, so no event can be read; load the Beat's index template, or reindex")
 	}
 	return c, nil
 }

@@ -11,7 +11,6 @@ import (
 	"malrisk/connector/document"
 	"malrisk/connector/elastic"
 	"malrisk/connector/store"
-	"malrisk/scoring"
 	"malrisk/scoring/host"
 )
 
@@ -61,7 +60,7 @@ func (r *hostsRun) scoreDays(ctx context.Context, days days) error {
 	for start := range r.state.Days {
 		days.of(time.Unix(start, 0)) // its evidence may be gone
 	}
-	sums, paged, changed := map[int64]uint64{}, map[[2]string]bool{}, false
+	sums, paged, changed := map[int64]uint64{}, &pages{byCause: map[[2]string]bool{}, bySample: map[string]int{}}, false
 	for _, start := range slices.Backward(slices.Sorted(maps.Keys(days))) {
 		whole := span{from: time.Unix(start, 0).UTC(), to: time.Unix(start, 0).UTC().Add(day)}
 		if !r.scored.holds(whole.from) {
@@ -80,7 +79,7 @@ func (r *hostsRun) scoreDays(ctx context.Context, days days) error {
 	return r.Store.Refresh(ctx, "hosts", "findings")
 }
 
-func (r *hostsRun) scoreDay(ctx context.Context, whole span, evidence *hostDay, paged map[[2]string]bool) error {
+func (r *hostsRun) scoreDay(ctx context.Context, whole span, evidence *hostDay, paged *pages) error {
 	var journals []*host.Journal
 	err := scan(ctx, r.Store, "journals", elastic.Object{"query": whole.query()}, func(stored store.Stored[document.Journal]) error {
 		journals = append(journals, stored.Doc.Malrisk.Journal)
@@ -123,21 +122,4 @@ func (j *Jobs) deleteOthers(ctx context.Context, kind string, whole span, curren
 		_, err = j.Store.Write(ctx, deletes)
 	}
 	return err
-}
-
-// findings gives one for the strongest evidence, and one for a sighting that reaches the level by itself.
-func (r *hostsRun) findings(doc *document.Host, paged map[[2]string]bool) (findings []*document.Finding) {
-	least, evidence := r.Settings.Findings.MinLevel, doc.Malrisk.Evidence
-	sighting := slices.IndexFunc(evidence, func(e host.Evidence) bool { return e.Kind == host.Sighted })
-	freshFrom := document.FreshFrom(r.state.Ran, r.Now())
-	for i, e := range evidence {
-		if !doc.Malrisk.Level.AtLeast(least) || i > 0 && (i != sighting || !scoring.LevelOf(e.Points).AtLeast(least)) {
-			continue
-		}
-		key := [2]string{doc.Host.Name, e.Cause}
-		silent := r.backfilling() || paged[key] || e.Time.Before(freshFrom) && e.Analysed.Before(freshFrom)
-		paged[key] = true
-		findings = append(findings, document.NewHostFinding(doc, e, r.Settings.Learning.Period.PeriodOf(doc.Timestamp), silent))
-	}
-	return findings
 }

@@ -3,6 +3,7 @@ package estate
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -20,6 +21,8 @@ const hostsKey = "checkpoint:hosts"
 // hostsState is what one run of the hosts job leaves to the next.
 type hostsState struct {
 	Ran time.Time `json:"ran,omitzero"`
+	// Inputs is what inputs gave before that run.
+	Inputs string `json:"inputs,omitempty"`
 	// Days has, for each day that was scored, a hash of all that its scores rest on.
 	Days map[int64]uint64 `json:"days"`
 	// Stock lists, sorted, the dropped hashes and indicators that proved to be widespread.
@@ -56,6 +59,13 @@ func (j *Jobs) Hosts(ctx context.Context, tally *job.Tally, rescore Rescore) err
 	defer c.report(tally)
 	r := &hostsRun{Jobs: j, tally: tally, cluster: c}
 	started := j.Now()
+	if r.state, err = store.Load[hostsState](ctx, r.Store, hostsKey); err != nil {
+		return err
+	}
+	inputs, err := r.inputs(ctx)
+	if err != nil || inputs == r.state.Inputs && !j.backfilling() {
+		return err
+	}
 	steps := []func(context.Context) error{
 		r.open, r.loadWatches,
 		// First, since a guest's events may raise a sample to the level at which its contacts count.
@@ -70,14 +80,32 @@ func (j *Jobs) Hosts(ctx context.Context, tally *job.Tally, rescore Rescore) err
 	if j.backfilling() {
 		return nil
 	}
-	r.state.Ran = started.UTC()
+	r.state.Ran, r.state.Inputs = started.UTC(), inputs
 	return store.Save(ctx, j.Store, hostsKey, r.state)
 }
 
-func (r *hostsRun) open(ctx context.Context) (err error) {
-	if r.state, err = store.Load[hostsState](ctx, r.Store, hostsKey); err != nil {
-		return err
+// inputs is a hash that changes with anything that the job reads, and costs a few counts.
+func (r *hostsRun) inputs(ctx context.Context) (string, error) {
+	now := r.Now().UTC()
+	// Windows from the future come due as time passes.
+	events, err := r.Store.Client.Count(ctx, r.cluster.indices, elastic.Range("@timestamp", elastic.Object{"lt": now.Truncate(traffic.Length).Add(2 * traffic.Length)}))
+	facts := []any{events, dayOf(now), r.Rules.Version(), r.Settings.Estate, r.Settings.Events, r.Settings.Findings}
+	for _, kind := range []string{"watches", "traffic", "detections", "journals"} {
+		if err != nil {
+			return "", err
+		}
+		var page *elastic.Page
+		if err = r.Store.Refresh(ctx, kind); err == nil {
+			page, err = r.Store.Client.Search(ctx, elastic.Search{Indices: []string{r.Store.Alias(kind)}, Body: elastic.Object{
+				"size": 0, "aggs": elastic.Object{"writes": elastic.Object{"sum": elastic.Object{"field": "_seq_no"}}},
+			}})
+			facts = append(facts, page.Total, string(page.Aggregations))
+		}
 	}
+	return scoring.ID(fmt.Sprint(facts...)), err
+}
+
+func (r *hostsRun) open(ctx context.Context) (err error) {
 	events, err := r.Jobs.horizon(ctx, r.cluster, hostQuery)
 	flows, flowsErr := r.Jobs.horizon(ctx, r.cluster, flowQuery)
 	if err := cmp.Or(err, flowsErr); err != nil {

@@ -72,13 +72,17 @@ func (j *Jobs) openLedger(ctx context.Context, c *cluster, name string, horizon 
 		if j.backfilling() || window >= horizon.from.Unix() && (!queryChanges || l.found[window] > 0) {
 			l.read[window] = count
 		}
+		// The lower count is kept, or a late event would only bring it back to what it was.
+		if found := l.found[window]; found < l.read[window] && !queryChanges && !j.backfilling() {
+			l.read[window], l.changed = found, true
+		}
 	}
 	for _, window := range slices.Sorted(maps.Keys(l.found)) {
 		if count := l.found[window]; j.backfilling() || count > l.read[window] || queryChanges && count != l.read[window] {
 			l.stale = append(l.stale, window)
 		}
 	}
-	return l, nil
+	return l, l.save(ctx)
 }
 
 // chunkSize bounds how many documents are in hand at a time, unless one window has more.

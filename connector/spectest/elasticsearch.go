@@ -59,10 +59,6 @@ func restoreLostKeys(document object) {
 			schema["additionalProperties"] = object{"type": []any{"array", "number"}}
 		case "_types.mapping.DynamicMapping":
 			schema["type"], schema["enum"] = []any{"string", "boolean"}, append(schema["enum"].([]any), true, false)
-		case "_types.Metadata":
-			schema["additionalProperties"] = true
-		case "_types.aggregations.ScriptedMetricAggregation":
-			at(parts[1], "properties", "params")["additionalProperties"] = true
 		case "_types.Script":
 			at(schema, "properties", "params")["additionalProperties"] = true
 		case "_types.SortOptions":
