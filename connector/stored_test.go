@@ -41,6 +41,7 @@ var shapes = map[string]func() any{
 	"members": shape[document.Member], "models": shape[document.Model], "periods": shape[document.Period],
 	"queue": shape[document.Queued], "receipts": shape[document.Receipt], "runs": shape[document.Run],
 	"samples": shape[document.Sample], "traces": shape[document.Trace], "traffic": shape[document.Traffic],
+	"detections": shape[document.Detection], "detectors": shape[document.Detector],
 	"watches": shape[document.Watch], "weights": shape[document.Weight],
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -39,7 +40,11 @@ func readSamples[T any](ctx context.Context, a *app, reader *sandbox.Reader, pat
 			byFile[place] = append(byFile[place], reduce(sample, document.Source{Path: path}))
 		}, a.fail)
 	})
-	return slices.Concat(byFile...), err
+	read := slices.Concat(byFile...)
+	if len(read) == 0 && err == nil && !a.failed.Load() {
+		a.fail(errors.New("only files that accompany a report were given: name the analysis's folder"))
+	}
+	return read, err
 }
 
 func profileFlag(command *cobra.Command) {

@@ -16,7 +16,7 @@ func (a *app) scoreCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "score PATH...",
 		Short: "Rank sandbox reports and traces by risk",
-		Long: `Score CAPE, Cuckoo and cuckoo-modified reports, and traces, highest risk first. No server is needed.
+		Long: `Score CAPE, Cuckoo 2 and 3, cuckoo-modified and Triage reports, and traces, highest risk first. No server is needed.
 
 In a sandbox's storage/analyses tree only the reports are read. The JSON formats print the
 documents that the connector would index, and --format html writes one page that needs no network.`,

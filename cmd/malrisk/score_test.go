@@ -12,6 +12,7 @@ import (
 
 	"malrisk/connector/corpustest"
 	"malrisk/connector/document"
+	"malrisk/connector/files"
 	"malrisk/scoring"
 	"malrisk/scoring/risk"
 )
@@ -125,8 +126,8 @@ func TestLabelReadsEveryFormOfAntivirusResult(t *testing.T) {
 
 func TestScoreReadsTheWholeCorpus(t *testing.T) {
 	got := malrisk(t, "score", "-f", "ndjson", corpustest.Path(t, "corpus/reports")).want(t, 0)
-	if lines, files := strings.Count(got.stdout, "\n"), len(corpustest.Glob(t, "corpus/reports/*/*")); lines != files {
-		t.Errorf("%d results for %d files", lines, files)
+	if lines, reports := strings.Count(got.stdout, "\n"), len(corpustest.Glob(t, "corpus/reports/*/*")); lines != reports {
+		t.Errorf("%d results for %d files", lines, reports)
 	}
 }
 
@@ -158,13 +159,13 @@ func TestOutputFileChoosesItsFormatAndJSONIsSafeInATerminal(t *testing.T) {
 }
 
 func TestEncryptorsAreToldFromArchiversByWhatBecomesOfTheOriginals(t *testing.T) {
-	files := func(pattern string) (paths []string) {
+	named := func(pattern string) (paths []string) {
 		for i := range 12 {
 			paths = append(paths, fmt.Sprintf(pattern, i))
 		}
 		return paths
 	}
-	documents := files(`D:\share\plan%d.docx`)
+	documents := named(`D:\share\plan%d.docx`)
 	var moves [][]string
 	for _, path := range documents {
 		moves = append(moves, []string{path, path + "x7"})
@@ -173,13 +174,13 @@ func TestEncryptorsAreToldFromArchiversByWhatBecomesOfTheOriginals(t *testing.T)
 		summary map[string]any
 		level   scoring.Level
 	}{
-		"replaces":   {map[string]any{"read_files": documents, "write_files": files(`D:\%d.enc`), "delete_files": documents}, scoring.Critical},
+		"replaces":   {map[string]any{"read_files": documents, "write_files": named(`D:\%d.enc`), "delete_files": documents}, scoring.Critical},
 		"overwrites": {map[string]any{"read_files": documents, "write_files": documents}, scoring.High},
 		"renames":    {map[string]any{"file_moved": moves}, scoring.Critical},
-		"appends":    {map[string]any{"write_files": files(`D:\share\plan%d.docx.q9`)}, scoring.High},
-		"archives":   {map[string]any{"read_files": documents, "write_files": files(`D:\share\plan%d.docx.7z`)}, scoring.Low},
-		"copies":     {map[string]any{"read_files": documents, "write_files": files(`E:\Documents\plan%d.docx`)}, scoring.Low},
-		"uninstalls": {map[string]any{"delete_files": files(`C:\Program Files\App\help%d.pdf`)}, scoring.Low},
+		"appends":    {map[string]any{"write_files": named(`D:\share\plan%d.docx.q9`)}, scoring.High},
+		"archives":   {map[string]any{"read_files": documents, "write_files": named(`D:\share\plan%d.docx.7z`)}, scoring.Low},
+		"copies":     {map[string]any{"read_files": documents, "write_files": named(`E:\Documents\plan%d.docx`)}, scoring.Low},
+		"uninstalls": {map[string]any{"delete_files": named(`C:\Program Files\App\help%d.pdf`)}, scoring.Low},
 	} {
 		summary, _ := json.Marshal(row.summary)
 		folder := tempFiles(t, "r.json", strings.Replace(reportOf(1), `"processes"`, `"summary": `+string(summary)+`, "processes"`, 1))
@@ -187,4 +188,11 @@ func TestEncryptorsAreToldFromArchiversByWhatBecomesOfTheOriginals(t *testing.T)
 			t.Errorf("%s: %s: %s", name, got.Malrisk.Level, got.Event.Reason)
 		}
 	}
+}
+
+func TestEndlessBadLinesAreRefusedEarly(t *testing.T) {
+	bad := strings.Repeat("x,1\n", 2*files.MaxBadLines)
+	t.Chdir(tempFiles(t, "events.ndjson", bad, "flows.csv", "Dst Port,Protocol,Flow Duration,Tot Fwd Pkts,Tot Bwd Pkts,TotLen Fwd Pkts,TotLen Bwd Pkts,Fwd Header Len,Bwd Header Len,Label\n"+bad))
+	malrisk(t, "traffic", "--baseline-until", "now", "events.ndjson").want(t, exitFailure, "the rest was refused")
+	malrisk(t, "flows", "--train", "flows.csv", "flows.csv").want(t, exitFailure, "the rest was refused")
 }

@@ -108,7 +108,7 @@ func scalar(raw []byte) []byte {
 // lower returns the first of the fields that has text, in lower case.
 func (d *document) lower(fields ...field) string {
 	for _, f := range fields {
-		if text := d.first(f); len(text) > 0 {
+		if text := bytes.TrimSpace(d.first(f)); len(text) > 0 {
 			return strings.ToLower(string(text))
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 
+	"malrisk/connector/files"
 	"malrisk/scoring"
 )
 
@@ -24,7 +25,7 @@ func (p *Parser) Read(r io.Reader, use func(*scoring.Observation)) error {
 	var firstBad error
 	var number, documents, bad int
 	undated := p.Tally.Skipped[NoTime]
-	for lines.Scan() {
+	for bad < files.MaxBadLines && lines.Scan() {
 		number++
 		line := bytes.TrimSpace(lines.Bytes())
 		if len(line) == 0 {
@@ -43,6 +44,8 @@ func (p *Parser) Read(r io.Reader, use func(*scoring.Observation)) error {
 	switch {
 	case lines.Err() != nil:
 		return fmt.Errorf("line %d: %w", number+1, lines.Err())
+	case bad == files.MaxBadLines:
+		return fmt.Errorf("%w; the first is %w", files.ErrTooManyBadLines, firstBad)
 	case documents == bad+p.Tally.Skipped[NoTime]-undated:
 		return ErrNoEvents
 	case bad > 0:

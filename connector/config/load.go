@@ -67,7 +67,7 @@ func parse(settings *viper.Viper, content []byte) error {
 }
 
 func readFile(settings *viper.Viper, path string, defaults *viper.Viper) error {
-	content, err := files.ReadAll(path)
+	content, err := readYAML(path)
 	if err != nil {
 		return err
 	}

@@ -95,3 +95,9 @@ func cause(err error) error {
 	}
 	return err
 }
+
+// MaxBadLines is how many unreadable lines a file may have before the rest is refused.
+const MaxBadLines = 100_000
+
+// ErrTooManyBadLines says so.
+var ErrTooManyBadLines = errors.New("100,000 lines cannot be read, so the rest was refused")

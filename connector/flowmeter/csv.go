@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"malrisk/connector/files"
 	"malrisk/scoring"
 	"malrisk/scoring/intrusion"
 	"malrisk/scoring/ml/parallel"
@@ -44,7 +45,7 @@ type sheet struct {
 func readCSV(text io.Reader, set *intrusion.Set) error {
 	lines, s, number := bufio.NewScanner(text), &sheet{set: set}, 0
 	lines.Buffer(nil, maxLine)
-	for lines.Scan() {
+	for s.bad < files.MaxBadLines && lines.Scan() {
 		if number++; s.header != nil {
 			s.queue(number, lines.Text())
 		} else if number > maxTitleLines {
@@ -60,6 +61,8 @@ func readCSV(text io.Reader, set *intrusion.Set) error {
 		return fmt.Errorf("line %d: %w", number+1, lines.Err())
 	case s.header == nil:
 		return errNoHeader
+	case s.bad >= files.MaxBadLines:
+		return fmt.Errorf("%w; the first is %w", files.ErrTooManyBadLines, s.firstBad)
 	case s.bad > 0:
 		return fmt.Errorf("%d of %d rows can't be read; the first is %w", s.bad, s.rows, s.firstBad)
 	}

@@ -20,7 +20,7 @@ import (
 // The limits on one file.
 const (
 	maxDocuments   = 1_000_000
-	maxFaults      = 100_000
+	maxFaults      = files.MaxBadLines
 	maxNamedFaults = 20
 )
 
