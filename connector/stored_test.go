@@ -21,6 +21,8 @@ import (
 	"malrisk/connector/enginetest"
 	"malrisk/connector/files"
 	"malrisk/mappings"
+	"malrisk/scoring/intrusion"
+	"malrisk/scoring/intrusion/intrusiontest"
 	"malrisk/scoring/risk"
 )
 
@@ -77,6 +79,8 @@ func TestStoredDocumentsOpenWhole(t *testing.T) {
 			switch doc := doc.(type) {
 			case *document.Digest:
 				_, err = doc.Unpack()
+			case *document.Detector:
+				_, err = intrusion.Load(doc.Malrisk.Content)
 			case *document.Model:
 				_, err = risk.DecodeModel(doc.Malrisk.Content)
 			}
@@ -120,6 +124,7 @@ func (s *site) putEvents(nth int) []any {
 		fields[name] = enginetest.Object{"type": kind}
 	}
 	index := s.Name + "-events"
+	fields["labels.class"] = enginetest.Object{"type": "keyword"}
 	s.Do("PUT", index, enginetest.Object{"mappings": enginetest.Object{"dynamic": false, "properties": fields}})
 	var docs []enginetest.Doc
 	count := 0
@@ -128,8 +133,14 @@ func (s *site) putEvents(nth int) []any {
 			docs = append(docs, enginetest.Doc{Index: index, Source: event})
 		}
 	}
+	// The flow detector learns from three hosts' past, and catches a fourth.
+	for number, age := range []time.Duration{100 * day, 99 * day, 98 * day, time.Hour} {
+		for _, flow := range intrusiontest.Flows(intrusiontest.Host{Number: byte(200 + number), From: s.now.Add(-age), Flows: 450, Scans: 23}) {
+			docs = append(docs, enginetest.Doc{Index: index, Source: intrusiontest.Document(flow)})
+		}
+	}
 	s.Put(docs...)
-	return []any{"events.indices", index}
+	return []any{"events.indices", index, "flows.query", "labels.class:*"}
 }
 
 func TestWriteStoredSite(t *testing.T) {

@@ -98,28 +98,10 @@ func (r *hostsRun) scoreDay(ctx context.Context, whole span, evidence *hostDay, 
 	if _, err := store.Create(ctx, r.Store, findings...); err != nil {
 		return err
 	}
-	written, err := update(ctx, r.Store, docs, store.Always[document.Host])
+	written, err := store.UpdateDocs(ctx, r.Store, docs, store.Always[document.Host])
 	if r.tally.Written += written; err != nil {
 		return err
 	}
 	// The others have proved to be guests, or other hosts' addresses.
-	return r.deleteOthers(ctx, "hosts", whole, current)
-}
-
-// deleteOthers deletes a span's documents of one kind, but for those with the current ids.
-func (j *Jobs) deleteOthers(ctx context.Context, kind string, whole span, current map[string]bool) error {
-	var deletes []*elastic.Write
-	search := elastic.Search{Indices: []string{j.Store.Alias(kind)}, Body: elastic.Object{"size": 10_000, "_source": false, "query": whole.query()}}
-	err := j.Store.Client.Scan(ctx, search, func(hits []elastic.Hit) error {
-		for _, hit := range hits {
-			if !current[hit.ID] {
-				deletes = append(deletes, &elastic.Write{Action: elastic.Delete, Ref: hit.Ref})
-			}
-		}
-		return nil
-	})
-	if err == nil {
-		_, err = j.Store.Write(ctx, deletes)
-	}
-	return err
+	return r.Store.DeleteOthers(ctx, "hosts", whole.query(), current)
 }

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"slices"
 
 	"malrisk/connector/document"
-	"malrisk/connector/elastic"
 	"malrisk/connector/store"
 	"malrisk/scoring/host"
 )
@@ -73,7 +71,7 @@ func (r *hostsRun) keepJournals(ctx context.Context, journals []*host.Journal, r
 	for _, journal := range journals {
 		docs = append(docs, document.NewJournal(journal))
 	}
-	_, err := update(ctx, r.Store, docs, func(next, stored *document.Journal) bool {
+	_, err := store.UpdateDocs(ctx, r.Store, docs, func(next, stored *document.Journal) bool {
 		kept := *stored.Malrisk.Journal
 		kept.Acts = maps.Clone(kept.Acts)
 		maps.DeleteFunc(kept.Acts, func(_ string, act host.Act) bool { return replaced.holds(act.Time) })
@@ -88,24 +86,6 @@ func (r *hostsRun) keepTraces(ctx context.Context, traces []host.Trace) error {
 	for _, trace := range traces {
 		docs = append(docs, document.NewTrace(trace))
 	}
-	_, err := update(ctx, r.Store, docs, func(next, stored *document.Trace) bool { return next.Timestamp.Before(stored.Timestamp) })
+	_, err := store.UpdateDocs(ctx, r.Store, docs, func(next, stored *document.Trace) bool { return next.Timestamp.Before(stored.Timestamp) })
 	return err
-}
-
-// update is store.Update for documents, a batch at a time.
-func update[T any, D interface {
-	*T
-	document.Document
-}](ctx context.Context, s *store.Store, docs []D, replaces func(next, stored *T) bool) (written int, err error) {
-	for batch := range slices.Chunk(docs, writeBatch) {
-		writes := make([]*elastic.Write, len(batch))
-		for i, doc := range batch {
-			writes[i] = s.Writing(elastic.Index, doc)
-		}
-		landed, err := store.Update(ctx, s, writes, replaces)
-		if written += landed; err != nil {
-			return written, err
-		}
-	}
-	return written, nil
 }

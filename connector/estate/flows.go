@@ -122,7 +122,7 @@ func (r *flowsRun) detect(ctx context.Context, part share) (docs []*document.Det
 
 // replaceDetections also deletes those that more flows, or a backfill's better model, no longer bear out.
 func (r *flowsRun) replaceDetections(ctx context.Context, chunk span, docs []*document.Detection) error {
-	written, err := update(ctx, r.Store, docs, store.Always[document.Detection])
+	written, err := store.UpdateDocs(ctx, r.Store, docs, store.Always[document.Detection])
 	if r.tally.Written += written; err != nil {
 		return err
 	}
@@ -130,7 +130,7 @@ func (r *flowsRun) replaceDetections(ctx context.Context, chunk span, docs []*do
 	for _, doc := range docs {
 		current[doc.Event.ID] = true
 	}
-	return r.deleteOthers(ctx, "detections", chunk, current)
+	return r.Store.DeleteOthers(ctx, "detections", chunk.query(), current)
 }
 
 // withDetections adds the flow detector's findings on the scored days to the anomalies.

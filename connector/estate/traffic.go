@@ -175,7 +175,7 @@ func (r *trafficRun) judge(ctx context.Context, chunk span, aggregator *traffic.
 // write compares with what is stored only if some of the windows have been read before.
 func (r *trafficRun) write(ctx context.Context, docs []*document.Traffic) (int, error) {
 	if slices.ContainsFunc(docs, func(doc *document.Traffic) bool { return r.ledger.read[doc.Timestamp.Unix()] > 0 }) {
-		return update(ctx, r.Store, docs, store.Always[document.Traffic])
+		return store.UpdateDocs(ctx, r.Store, docs, store.Always[document.Traffic])
 	}
 	if err := store.Put(ctx, r.Store, docs...); err != nil {
 		return 0, err

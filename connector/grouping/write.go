@@ -2,7 +2,6 @@ package grouping
 
 import (
 	"context"
-	"slices"
 
 	"malrisk/connector/document"
 	"malrisk/connector/elastic"
@@ -36,7 +35,7 @@ func (r *run) summarise(model *cluster.Model, members []*document.Member) (clust
 
 func (r *run) writeMembers(ctx context.Context, members []*document.Member) error {
 	r.tally.Read = len(members)
-	if _, err := writeChanged(ctx, r.Store, members); err != nil {
+	if _, err := store.UpdateDocs(ctx, r.Store, members, store.Always[document.Member]); err != nil {
 		return err
 	}
 	return r.Store.Refresh(ctx, "members")
@@ -54,27 +53,10 @@ func (r *run) writeClusters(ctx context.Context, clusters []*document.Cluster) (
 	if _, err := store.Create(ctx, r.Store, findings...); err != nil {
 		return err
 	}
-	if r.tally.Written, err = writeChanged(ctx, r.Store, clusters); err != nil {
+	if r.tally.Written, err = store.UpdateDocs(ctx, r.Store, clusters, store.Always[document.Cluster]); err != nil {
 		return err
 	}
 	return r.Store.Refresh(ctx, "clusters", "findings")
-}
-
-func writeChanged[T any, P interface {
-	*T
-	document.Document
-}](ctx context.Context, s *store.Store, docs []P) (written int, err error) {
-	for page := range slices.Chunk(docs, 2000) {
-		writes := make([]*elastic.Write, len(page))
-		for i, doc := range page {
-			writes[i] = s.Writing(elastic.Index, doc)
-		}
-		changed, err := store.Update(ctx, s, writes, store.Always[T])
-		if written += changed; err != nil {
-			return written, err
-		}
-	}
-	return written, nil
 }
 
 // dropOthers deletes the period's clusters that an earlier rebuild found and this one did not.
@@ -83,17 +65,5 @@ func (r *run) dropOthers(ctx context.Context, clusters []*document.Cluster) erro
 	for _, doc := range clusters {
 		kept[doc.Event.ID] = true
 	}
-	search := elastic.Search{Indices: []string{r.Store.Alias("clusters")}, Body: elastic.Object{
-		"size": 2000, "_source": false, "query": elastic.Term("malrisk.period", r.period.String()),
-	}}
-	return r.Store.Client.Scan(ctx, search, func(hits []elastic.Hit) error {
-		var deletions []*elastic.Write
-		for _, hit := range hits {
-			if !kept[hit.ID] {
-				deletions = append(deletions, &elastic.Write{Action: elastic.Delete, Ref: hit.Ref})
-			}
-		}
-		_, err := r.Store.Write(ctx, deletions)
-		return err
-	})
+	return r.Store.DeleteOthers(ctx, "clusters", elastic.Term("malrisk.period", r.period.String()), kept)
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"malrisk/connector/document"
 	"malrisk/connector/elastic"
@@ -94,6 +95,20 @@ func Update[T any](ctx context.Context, s *Store, writes []*elastic.Write, repla
 		}
 	}
 	return written, fmt.Errorf("%s/%s keeps being changed by another writer", writes[0].Index, writes[0].ID)
+}
+
+// UpdateDocs is Update for any number of documents, each in the month of its @timestamp.
+func UpdateDocs[T any, D interface {
+	*T
+	document.Document
+}](ctx context.Context, s *Store, docs []D, replaces func(next, stored *T) bool) (written int, err error) {
+	for batch := range slices.Chunk(docs, 2000) {
+		changed, err := Update(ctx, s, writesOf(s, elastic.Index, batch), replaces)
+		if written += changed; err != nil {
+			return written, err
+		}
+	}
+	return written, nil
 }
 
 func decide[T any](ctx context.Context, s *Store, writes []*elastic.Write, replaces func(next, stored *T) bool) (needed []*elastic.Write, err error) {

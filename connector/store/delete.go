@@ -15,7 +15,7 @@ import (
 func (s *Store) DeleteBefore(ctx context.Context, kind string, cutoff time.Time) (deleted int, err error) {
 	present := s.Ref(kind, scoring.Month(time.Now()), "").Index
 	if present == s.Ref(kind, "", "").Index {
-		return s.deleteWrittenBefore(ctx, kind, cutoff)
+		return s.deleteMatching(ctx, present, elastic.Range("event.ingested", elastic.Object{"lt": cutoff}), nil)
 	}
 	// The alias would vanish with its last index.
 	if err := s.Client.CreateIndex(ctx, present, nil); err != nil {
@@ -38,14 +38,20 @@ func (s *Store) DeleteBefore(ctx context.Context, kind string, cutoff time.Time)
 	return deleted, nil
 }
 
-func (s *Store) deleteWrittenBefore(ctx context.Context, kind string, cutoff time.Time) (deleted int, err error) {
-	search := elastic.Search{Indices: []string{s.Ref(kind, "", "").Index}, Body: elastic.Object{
-		"size": 2000, "_source": false, "seq_no_primary_term": true, "query": elastic.Range("event.ingested", elastic.Object{"lt": cutoff}),
-	}}
+// DeleteOthers deletes the documents that match a query, but for those whose ids are kept.
+func (s *Store) DeleteOthers(ctx context.Context, kind string, query elastic.Object, kept map[string]bool) error {
+	_, err := s.deleteMatching(ctx, s.Alias(kind), query, kept)
+	return err
+}
+
+func (s *Store) deleteMatching(ctx context.Context, index string, query elastic.Object, kept map[string]bool) (deleted int, err error) {
+	search := elastic.Search{Indices: []string{index}, Body: elastic.Object{"size": 5000, "_source": false, "query": query}}
 	err = s.Client.Scan(ctx, search, func(hits []elastic.Hit) error {
-		writes := make([]*elastic.Write, len(hits))
-		for i, hit := range hits {
-			writes[i] = &elastic.Write{Action: elastic.Delete, Ref: hit.Ref, If: hit.Version}
+		var writes []*elastic.Write
+		for _, hit := range hits {
+			if !kept[hit.ID] {
+				writes = append(writes, &elastic.Write{Action: elastic.Delete, Ref: hit.Ref})
+			}
 		}
 		landed, err := s.Write(ctx, writes)
 		deleted += landed
