@@ -50,7 +50,7 @@ func TestFindingsAreRaisedOnceAndNotForHistory(t *testing.T) {
 	}
 	results := s.results(6)
 	wantLevel(t, results["5"], scoring.Critical, false)
-	if hits := results["1"].Source.Malrisk.Activities[0].Rules; len(hits) < 2 || hits[1].ID != "documents-get-new-extension" {
+	if hits := results["1"].Source.Malrisk.Activities[0].Rules; len(hits) < 2 || hits[1].ID != "documents-deleted" {
 		t.Errorf("working from the digest lost evidence: %+v", hits)
 	}
 	s.wantFindings(2, 2)

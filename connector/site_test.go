@@ -94,7 +94,9 @@ func (s *site) report(task int, age time.Duration, encrypts bool) enginetest.Rep
 	for i := range 150 {
 		call := enginetest.Object{"api": "GetSystemInfo", "time": i}
 		if encrypts && i >= 120 {
-			call["api"], call["arguments"] = "MoveFileWithProgressW", enginetest.Object{"newfilepath": fmt.Sprintf(`C:\d\%d.docx.xyz`, i)}
+			call["api"], call["arguments"] = "MoveFileWithProgressW", enginetest.Object{
+				"oldfilepath": fmt.Sprintf(`C:\d\%d.docx`, i), "newfilepath": fmt.Sprintf(`C:\d\%d.docx.xyz`, i),
+			}
 		}
 		calls = append(calls, call)
 	}

@@ -41,7 +41,7 @@ func readSamples[T any](ctx context.Context, a *app, reader *sandbox.Reader, pat
 		}, a.fail)
 	})
 	read := slices.Concat(byFile...)
-	if len(read) == 0 && err == nil && !a.failed.Load() {
+	if len(found) > 0 && len(read) == 0 && err == nil && !a.failed.Load() {
 		a.fail(errors.New("only files that accompany a report were given: name the analysis's folder"))
 	}
 	return read, err
