@@ -6,13 +6,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"flag"
-	"fmt"
 	"math/rand/v2"
-	"net/http"
 	"net/url"
 	"os"
 	"os/exec"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -51,123 +48,104 @@ type soak struct {
 	indexed []demo.Report
 	events  []enginetest.Doc
 	late    []enginetest.Doc
+
+	jobs            []int
+	runs, successes int
+	struck          map[string]int
 }
 
-var soakJobs = []string{"collect", "score", "traffic", "hosts", "cluster", "retrain"}
+var soakJobs = []string{"collect", "score", "traffic", "flows", "hosts", "cluster", "retrain", "retain", "ingest", "backfill"}
 
 func TestSoak(t *testing.T) {
 	s := newSoak(t)
-	order, struck, succeeded, runs := s.random.Perm(len(faults)*len(soakJobs)), map[string]int{}, 0, 0
-	for runs < *soakRuns {
+	// Only the first runs have models to learn.
+	for job := "retrain"; s.runs < *soakRuns; job = s.nextJob() {
 		s.addData()
-		s.runCleanly(s.reference)
-		whole := false
-		// A round that fails leaves its work to the next, which is disturbed too.
-		for round := 0; round < 3 && !whole && runs < *soakRuns; round++ {
-			s.restartEngineAt(runs)
-			// Either replica may get the job's work, so both have the same fault in wait.
-			pair := []*ambush{s.ambush(order[runs/2%len(order)], runs), s.ambush(order[runs/2%len(order)], runs)}
-			successes := s.runReplicas(pair)
-			whole, succeeded, runs = successes > 0, succeeded+successes, runs+2
-			for _, a := range pair {
-				struck[a.name] += min(1, a.struck)
-				struck["in "+a.job] += min(1, a.struck)
+		commands, target := s.commandsFor(job)
+		for i, command := range commands {
+			if s.runCleanly(s.reference, command); i == target {
+				s.runDisturbed(job, command)
+			} else {
+				s.runCleanly(s.disturbed, command)
 			}
 		}
-		if s.disturbed.AwaitHealth(); !whole {
-			s.runCleanly(s.disturbed)
-		}
 		if s.compare(); t.Failed() {
-			t.Fatalf("after %d runs; a disturbed run reported success: %t", runs, whole)
+			t.Fatalf("after %d runs", s.runs)
 		}
 	}
-	t.Logf("%d runs, of which %d succeeded; faults that struck: %v", runs, succeeded, struck)
+	t.Logf("%d runs, of which %d succeeded; faults that struck: %v", s.runs, s.successes, s.struck)
 }
 
-func newSoak(t *testing.T) *soak {
-	engine := enginetest.New(t)
-	reference := *engine
-	reference.Name += "-reference"
-	s := &soak{t: t, disturbed: engine, reference: &reference, random: rand.New(rand.NewPCG(*soakSeed, 0))}
-	engine.Proxy.Inject(func(w http.ResponseWriter, request enginetest.Request, forward func(http.ResponseWriter)) bool {
-		a, found := s.ambushes.Load(request.Header.Get("Authorization"))
-		return found && a.(*ambush).handle(w, request, forward)
-	})
-	// History ends well clear of the age at which findings turn silent.
-	end := time.Now().Add(-48 * time.Hour)
-	span := demo.Span{From: end.AddDate(0, 0, -15), To: end, Reports: 60 + *soakRuns, Seed: *soakSeed}
-	s.reports = slices.Collect(demo.Reports(span))
-	s.random.Shuffle(len(s.reports), func(i, j int) { s.reports[i], s.reports[j] = s.reports[j], s.reports[i] })
-	risky := slices.DeleteFunc(slices.Clone(s.reports[:70]), func(report demo.Report) bool { return len(report.Servers) == 0 })
-	fields := enginetest.Object{}
-	for name, kind := range demo.EventFields {
-		fields[name] = enginetest.Object{"type": kind}
+// nextJob goes through the jobs, each time in a new order.
+func (s *soak) nextJob() string {
+	if len(s.jobs) == 0 {
+		s.jobs = s.random.Perm(len(soakJobs))
 	}
-	engine.Do("PUT", engine.Name+"-events", enginetest.Object{"mappings": enginetest.Object{"dynamic": false, "properties": fields}})
-	for event := range demo.Events(span, demo.Incidents{Ran: risky[len(risky)-1], Called: risky[0]}) {
-		s.events = append(s.events, enginetest.Doc{Index: engine.Name + "-events", Source: event})
-	}
-	s.random.Shuffle(len(s.events), func(i, j int) { s.events[i], s.events[j] = s.events[j], s.events[i] })
-	return s
+	defer func() { s.jobs = s.jobs[1:] }()
+	return soakJobs[s.jobs[0]]
 }
 
-// addData indexes most of the history at first, and then a few late reports, chunks and events
-// and a reprocessed report.
-func (s *soak) addData() {
-	reports, events := min(len(s.reports), 2), min(len(s.events), 5)
-	if s.indexed == nil {
-		reports, events = 60, len(s.events)-5**soakRuns/2
+// commandsFor returns a step's commands, and which of them runs the job.
+func (s *soak) commandsFor(job string) (commands [][]string, target int) {
+	once := []string{"run", "--once"}
+	switch job {
+	case "ingest":
+		folder := tempFiles(s.t, "a.json", reportOf(10_000+s.runs, "wiper_zeroedbytes"), "b.json", reportOf(20_000+s.runs))
+		return [][]string{{"ingest", folder}, once}, 0
+	case "backfill":
+		profile := []string{"default", "paper"}[s.random.IntN(2)]
+		return [][]string{once, {"backfill", "--from", "30d", "--to", "now", "--profile", profile}, once}, 1
 	}
-	index, calls := s.disturbed.SourceIndex("all", 2), s.disturbed.SourceIndex("calls", 1)
-	docs := slices.Concat(s.late, s.events[:events])
-	s.late, s.events, s.indexed, s.reports = nil, s.events[events:], append(s.indexed, s.reports[:reports]...), s.reports[reports:]
-	again := s.disturbed.ParseReport(s.indexed[s.random.IntN(len(s.indexed))].JSON)
-	again["signatures"] = []enginetest.Object{{"name": []string{"wiper_zeroedbytes", "has_pdb", "injection_runpe"}[s.random.IntN(3)]}}
-	for _, report := range s.indexed[len(s.indexed)-reports:] {
-		parts := s.disturbed.ParseReport(report.JSON).AsCAPE(index, calls)
-		parts[len(parts)-1].ID = strconv.Itoa(report.Task)
-		// A chunk comes a round late, or never.
-		if chance := s.random.IntN(6); chance < 2 && len(parts) > 1 {
-			s.late, parts = append(s.late, parts[:chance]...), parts[1:]
+	return [][]string{once}, 0
+}
+
+// runDisturbed ends as soon as a replica reports success, which must then be true. A round that
+// fails leaves its work to the next, and the third to an undisturbed run.
+func (s *soak) runDisturbed(job string, command []string) {
+	for round := 0; round < 3 && s.runs < *soakRuns; round++ {
+		s.restartEngineAt(s.runs)
+		// Either replica may get the job's work, so both have the same fault in wait.
+		kind := faults[s.random.IntN(len(faults))]
+		pair := []*ambush{s.ambush(kind, job), s.ambush(kind, job)}
+		successes := s.runReplicas(pair, command)
+		s.runs, s.successes = s.runs+len(pair), s.successes+successes
+		if s.disturbed.AwaitHealth(); successes > 0 {
+			return
 		}
-		docs = append(docs, parts...)
 	}
-	s.disturbed.Put(append(docs, enginetest.Doc{Index: index, ID: fmt.Sprint(again.Section("info")["id"]), Source: again})...)
+	s.runCleanly(s.disturbed, command)
 }
 
-func (s *soak) ambush(combination, runs int) *ambush {
-	a := &ambush{fault: faults[combination%len(faults)], job: soakJobs[combination/len(faults)], spared: s.random.IntN(2)}
+func (s *soak) ambush(kind fault, job string) *ambush {
+	a := &ambush{fault: kind, job: job, spared: s.random.IntN(2)}
 	if a.applies(enginetest.Request{URL: new(url.URL)}) {
 		a.spared = s.random.IntN(8)
-	}
-	// Only the first runs have models to learn.
-	if runs == 0 {
-		a.job = "retrain"
 	}
 	return a
 }
 
-func (s *soak) command(site *enginetest.Engine, key string) *exec.Cmd {
-	command := exec.CommandContext(s.t.Context(), os.Args[0], "run", "--once")
+func (s *soak) command(site *enginetest.Engine, key string, args []string) *exec.Cmd {
+	command := exec.CommandContext(s.t.Context(), os.Args[0], args...)
 	command.Env = []string{
 		"MALRISK_TEST_AS_PROGRAM=1", "MALRISK_ELASTICSEARCH_URL=" + site.Proxy.URL, "MALRISK_ELASTICSEARCH_API_KEY=" + key,
 		"MALRISK_INDEX_PREFIX=" + site.Prefix(), "MALRISK_LEARNING_CLASSIFIER=svm",
+		"MALRISK_FLOWS_QUERY=labels.class:*", "MALRISK_FLOWS_DETECTOR=forest", "MALRISK_RETENTION_DIGESTS=90",
 		"MALRISK_REPORTS_INDICES=" + s.disturbed.Name + "-cuckoo-*", "MALRISK_EVENTS_INDICES=" + s.disturbed.Name + "-events",
 	}
 	return command
 }
 
-func (s *soak) runCleanly(site *enginetest.Engine) {
-	if output, err := s.command(site, "clean").CombinedOutput(); err != nil {
+func (s *soak) runCleanly(site *enginetest.Engine, args []string) {
+	if output, err := s.command(site, "clean", args).CombinedOutput(); err != nil {
 		s.t.Fatalf("an undisturbed run: %v\n%s", err, output)
 	}
 }
 
-func (s *soak) runReplicas(ambushes []*ambush) (successes int) {
+func (s *soak) runReplicas(ambushes []*ambush, args []string) (successes int) {
 	var commands []*exec.Cmd
 	for _, a := range ambushes {
 		key := strconv.FormatUint(s.random.Uint64(), 36)
-		command := s.command(s.disturbed, key)
+		command := s.command(s.disturbed, key, args)
 		command.Env = append(command.Env, "MALRISK_SCHEDULE_LEASE="+soakLease.String(), "MALRISK_ELASTICSEARCH_TIMEOUT="+soakTimeout.String())
 		command.Stderr = &bytes.Buffer{}
 		a.guard.Lock()
@@ -187,6 +165,8 @@ func (s *soak) runReplicas(ambushes []*ambush) (successes int) {
 		}
 		ambushes[i].guard.Lock()
 		s.t.Logf("%s in %s, struck %d times: %v", ambushes[i].name, ambushes[i].job, ambushes[i].struck, err)
+		s.struck[ambushes[i].name] += min(1, ambushes[i].struck)
+		s.struck["in "+ambushes[i].job] += min(1, ambushes[i].struck)
 		ambushes[i].guard.Unlock()
 	}
 	return successes
@@ -223,7 +203,8 @@ func contentOf(site *enginetest.Engine, kind string) map[string]string {
 	docs := map[string]string{}
 	for _, stored := range enginetest.Read[enginetest.Object](site, kind) {
 		delete(stored.Source["event"].(enginetest.Object), "ingested")
-		if info := stored.Source["malrisk"].(enginetest.Object); kind == "receipts" {
+		// These have no time of their own.
+		if info := stored.Source["malrisk"].(enginetest.Object); kind == "receipts" || kind == "detectors" {
 			delete(stored.Source, "@timestamp")
 			if awaiting, set := info["awaiting"].(enginetest.Object); set {
 				delete(awaiting, "until")
