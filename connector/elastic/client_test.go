@@ -115,6 +115,17 @@ func TestPartialAnswersAreErrors(t *testing.T) {
 	}
 }
 
+func TestFieldsOfAnIndexWhoseShardsAreDown(t *testing.T) {
+	engine := enginetest.New(t)
+	client := clientFor(t, engine.Settings())
+	client.Patience = time.Millisecond
+	engine.Put(enginetest.Doc{Index: engine.Name + "-up", Source: Object{"n": 1}})
+	engine.Do("PUT", engine.Name+"-down?wait_for_active_shards=0", Object{"settings": Object{"index.routing.allocation.require._name": "no-node"}})
+	if fields, err := client.Fields(t.Context(), []string{engine.Name + "-*"}, []string{"n"}); err == nil {
+		t.Errorf("got %v with no error", fields)
+	}
+}
+
 func TestCredentialsAndPrivateAuthority(t *testing.T) {
 	engine := enginetest.New(t)
 	var sent atomic.Value

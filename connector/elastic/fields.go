@@ -1,6 +1,7 @@
 package elastic
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -23,12 +24,20 @@ func (c *Client) Fields(ctx context.Context, indices, names []string) (map[strin
 	if len(indices) == 0 {
 		return fields, nil
 	}
-	var answer struct {
-		Fields map[string]map[string]struct{ Aggregatable bool }
+	expected, err := c.Indices(ctx, indices...)
+	if err != nil || len(expected) == 0 {
+		return fields, err
 	}
-	err := c.doJSON(ctx, func() esapi.Request {
+	var answer struct {
+		Indices []string
+		Fields  map[string]map[string]struct{ Aggregatable bool }
+	}
+	err = c.doJSON(ctx, func() esapi.Request {
 		return esapi.FieldCapsRequest{Index: indices, Fields: names, IgnoreUnavailable: new(true), AllowNoIndices: new(true)}
 	}, &answer)
+	if err == nil {
+		err = c.confirmEmpty(ctx, expected, answer.Indices)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("reading the fields of %s: %w", strings.Join(indices, ","), err)
 	}
@@ -42,4 +51,18 @@ func (c *Client) Fields(ctx context.Context, indices, names []string) (map[strin
 		fields[name] = Field{DocValues: docValues && (dates == 0 || dates == len(types)), Date: dates > 0, IP: len(types) == 1 && types["ip"].Aggregatable}
 	}
 	return fields, nil
+}
+
+// confirmEmpty checks the indices that an answer left out. The engine gives no error for one whose
+// shards are down, as they are for a moment after a restart.
+func (c *Client) confirmEmpty(ctx context.Context, expected map[string]string, answered []string) error {
+	for _, name := range answered {
+		delete(expected, name)
+	}
+	for name := range expected {
+		if count, err := c.Count(ctx, []string{name}, All()); err != nil || count > 0 {
+			return cmp.Or(err, fmt.Errorf("%w: it leaves out %s", ErrPartial, name))
+		}
+	}
+	return nil
 }
