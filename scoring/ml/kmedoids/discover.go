@@ -3,6 +3,8 @@ package kmedoids
 import (
 	"cmp"
 	"slices"
+
+	"malrisk/scoring/ml/folds"
 )
 
 // block is how many consecutive points Discover compares with each other.
@@ -14,7 +16,7 @@ const block = 1024
 func (s Space) Discover(radius float32, maxK int) Result {
 	var found []group
 	for points := range slices.Chunk(upTo(len(s.Weights)), block) {
-		matrix, weights := s.matrix(points, radius), pick(s.Weights, points)
+		matrix, weights := s.matrix(points, radius), folds.Pick(s.Weights, points)
 		for _, medoid := range swap(matrix, weights, cover(matrix, weights, radius), radius) {
 			found = append(found, group{points[medoid], weightWithin(matrix[medoid], weights, radius)})
 		}

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"malrisk/scoring/ml/folds"
 	"malrisk/scoring/ml/parallel"
 )
 
@@ -53,7 +54,7 @@ func (s Space) Fit(k int) Result {
 		return Result{}
 	}
 	points, weights := s.sample(all, min(max(minSample, samplePerMedoid*k, len(all)/16), maxSample))
-	medoids := pick(points, swap(s.matrix(points, 1), weights, upTo(min(k, len(points))), beyond))
+	medoids := folds.Pick(points, swap(s.matrix(points, 1), weights, upTo(min(k, len(points))), beyond))
 	return s.settle(medoids, beyond, len(points) < len(all))
 }
 
@@ -146,7 +147,7 @@ func (s Space) sample(points []int, size int) (drawn []int, weights []float64) {
 	if len(order) > size {
 		order, threshold = order[:size], priorities[order[size]]
 	}
-	drawn = pick(points, order)
+	drawn = folds.Pick(points, order)
 	for _, point := range drawn {
 		weights = append(weights, max(s.Weights[point], threshold))
 	}
@@ -180,12 +181,4 @@ func upTo(n int) []int {
 		numbers[i] = i
 	}
 	return numbers
-}
-
-func pick[T any](from []T, places []int) []T {
-	picked := make([]T, len(places))
-	for i, place := range places {
-		picked[i] = from[place]
-	}
-	return picked
 }
