@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 
-.PHONY: build test lint dist try-install
+.PHONY: build test lint bench dist try-install
 
 build:
 	CGO_ENABLED=0 go build -o malrisk ./cmd/malrisk
@@ -11,6 +11,9 @@ test:
 lint:
 	go vet ./...
 	$(GOLANGCI_LINT) run --timeout 20m ./...
+
+bench: build
+	@OPENSEARCH_HEAP=2g scripts/with-engine scripts/with-python python scripts/bench/main.py $(ONLY)
 
 dist:
 	scripts/dist
