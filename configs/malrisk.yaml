@@ -1,6 +1,6 @@
 # malrisk's settings, each at its default. Copy what you change to a file of your own and pass it
 # with --config. Every key is also a variable: elasticsearch.url is MALRISK_ELASTICSEARCH_URL, and
-# lists are separated by commas there.
+# lists are separated by commas there. A duration has its unit: 30s, 10m, 36h or 7d.
 
 elasticsearch:
   # Give url or cloud_id.
@@ -50,7 +50,7 @@ events:
     logs-sysmon_linux.*, logs-auditd_manager.*, logs-auditd.*, logs-fim.*, logs-endpoint.*, metrics-system.cpu-*,
     metrics-system.load-*, synthetics-*]
   # How far back from the newest event the first run reads, and late events are still found.
-  history: 720h
+  history: 30d
   # Set this if Packetbeat has enable_delta_flow_reports.
   delta_flow_reports: false
 
@@ -83,7 +83,7 @@ learning:
   history: 4
   # What names the category of unlabelled samples: auto, forest, svm, mlp, cnn or off.
   classifier: auto
-  # A CSV of hashes and your analysts' labels, "benign" included. They outrank every other label in training.
+  # A CSV of hashes and your analysts' labels, "benign" included. They outrank every other label.
   verdicts: ""
 
 clusters:

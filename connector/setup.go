@@ -24,7 +24,7 @@ const leastSilence = 15 * time.Minute
 // KibanaSite returns what the settings mean for Kibana's content.
 func KibanaSite(settings *config.Config) (site mappings.Site, err error) {
 	site = mappings.Site{Prefix: settings.Index.Prefix, DemoPrefix: DemoPrefix(settings.Index.Prefix), Silence: map[string]time.Duration{}}
-	for job, expression := range map[string]string{"score": settings.Schedule.Score, "retrain": settings.Schedule.Retrain, "hosts": settings.Schedule.Hosts} {
+	for job, expression := range settings.Schedule.ByJob() {
 		times, err := schedule.Parse(expression)
 		if err != nil {
 			return site, fmt.Errorf("schedule.%s: %w", job, err)

@@ -11,7 +11,6 @@ import (
 	"sync/atomic"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"malrisk/connector/config"
 	"malrisk/connector/render"
@@ -30,13 +29,6 @@ type app struct {
 	printing sync.Mutex
 }
 
-const settingAnnotation = "setting"
-
-// overrides makes a flag, when given, override a setting.
-func overrides(flags *pflag.FlagSet, name, key string) {
-	flags.Lookup(name).Annotations = map[string][]string{settingAnnotation: {key}}
-}
-
 func (a *app) start(command *cobra.Command, _ []string) (err error) {
 	// Cobra would check these only after this hook.
 	if err := cmp.Or(command.ValidateRequiredFlags(), command.ValidateFlagGroups()); err != nil {
@@ -47,17 +39,11 @@ func (a *app) start(command *cobra.Command, _ []string) (err error) {
 	if command.Name() == cobra.ShellCompRequestCmd || command.HasParent() && command.Parent().Name() == "completion" {
 		return nil
 	}
-	given := map[string]any{}
-	command.Flags().Visit(func(flag *pflag.Flag) {
-		for _, key := range flag.Annotations[settingAnnotation] {
-			given[key] = flag.Value.String()
-			if list, isList := flag.Value.(pflag.SliceValue); isList {
-				given[key] = list.GetSlice()
-			}
-		}
-	})
 	path := cmp.Or(command.Flag("config").Value.String(), os.Getenv("MALRISK_CONFIG"))
-	if a.settings, err = config.Load(path, given); err != nil {
+	if a.settings, err = config.Load(path, overridden(command.Flags())); err != nil {
+		if _, without := config.Load(path, nil); without == nil {
+			return usageError{err}
+		}
 		return err
 	}
 	a.startLog(command.Name() == "run")

@@ -21,22 +21,18 @@ After a rule edit each report is read again where it is still there; otherwise i
 		Example: "  malrisk backfill --from 30d --to now",
 		Args:    cobra.NoArgs,
 	}
-	var from, to moment
-	command.Flags().Var(&from, "from", "the start of the span")
-	command.Flags().Var(&to, "to", "the end of the span")
+	span := spanFlags(command, "", "")
 	reread := command.Flags().Bool("reread", false, "read every report again, as is needed after changing reports.time_zone")
-	cobra.CheckErr(command.MarkFlagRequired("from"))
-	cobra.CheckErr(command.MarkFlagRequired("to"))
 	scoringFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		if !from.Before(to.Time) {
-			return usagef("--from must be before --to")
+		if err := span.check(); err != nil {
+			return err
 		}
 		c, err := a.connect()
 		if err != nil {
 			return err
 		}
-		return c.Backfill(command.Context(), connector.Backfill{From: from.Time, To: to.Time, Reread: *reread})
+		return c.Backfill(command.Context(), connector.Backfill{From: span.from.Time, To: span.to.Time, Reread: *reread})
 	}
 	return command
 }

@@ -25,14 +25,11 @@ The exit status is 1 if anything failed, and with --strict also after a warning.
 	}
 	options := check.Options{Now: time.Now}
 	strict := command.Flags().Bool("strict", false, "exit with status 1 after a warning too")
-	command.Flags().DurationVar(&options.StaleReports, "stale-reports", 72*time.Hour, "warn when the newest report is older than this")
-	command.Flags().DurationVar(&options.StaleEvents, "stale-events", time.Hour, "warn when a pattern's newest event is older than this")
+	durationFlag(command, &options.StaleReports, "stale-reports", "3d", "warn when the newest report is older than this")
+	durationFlag(command, &options.StaleEvents, "stale-events", "1h", "warn when a pattern's newest event is older than this")
 	scoringFlags(command)
 	out := a.outputFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		if options.StaleReports <= 0 || options.StaleEvents <= 0 {
-			return usagef("--stale-reports and --stale-events must be above 0")
-		}
 		report := check.Run(command.Context(), *a.settings, options)
 		if err := context.Cause(command.Context()); err != nil {
 			return err

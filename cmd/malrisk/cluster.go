@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,14 +20,13 @@ func init() { commands = append(commands, (*app).clusterCommand) }
 
 type clusterOptions struct {
 	by        cluster.By
-	settings  cluster.Settings
-	costs     map[string]string
+	costs     []string
 	contacted string
 	summary   bool
 }
 
 func (a *app) clusterCommand() *cobra.Command {
-	options := clusterOptions{settings: cluster.Defaults()}
+	options := clusterOptions{by: cluster.Behavior}
 	command := &cobra.Command{
 		Use:   "cluster PATH...",
 		Short: "Group samples by what they did or whom they contacted",
@@ -40,16 +38,16 @@ has neither when it showed nothing to compare, or when it is novel: like no clus
 		Example: `  malrisk cluster --summary reports/
   malrisk cluster --by behavior --k 64 --cost file-write=2,value=1 traces.ndjson
   malrisk cluster --by network --contacted 203.0.113.7 reports/`,
-		Args: cobra.MatchAll(cobra.MinimumNArgs(1), options.check),
+		Args: somePaths,
 	}
-	flags, settings := command.Flags(), &options.settings
-	flags.StringVar((*string)(&options.by), "by", string(cluster.Behavior), "behavior or network")
-	flags.IntVar(&settings.K, "k", settings.K, "behavior: the number of clusters; chosen when not given")
-	flags.Float64Var(&settings.Radius, "radius", settings.Radius, "behavior: the distance from which a sample is novel, when k is chosen")
-	flags.IntVar(&settings.Events, "events", settings.Events, "behavior: how many of the first events to read")
-	flags.StringToStringVar(&options.costs, "cost", nil, "behavior: `NAME=FACTOR` for insert, delete, substitute, value, rarity or a kind of event")
-	flags.Float64Var(&settings.Eps, "eps", settings.Eps, "network: the greatest distance between neighbours")
-	flags.IntVar(&settings.MinPoints, "min-points", settings.MinPoints, "network: the neighbours that a core sample needs, itself included")
+	flags, defaults := command.Flags(), cluster.Defaults()
+	choiceFlag(command, &options.by, "by", "", "what samples are compared by", cluster.Behavior, cluster.Network)
+	flags.Int("k", defaults.K, "behavior: the `NUMBER` of clusters; chosen when not given")
+	flags.Float64("radius", defaults.Radius, "behavior: the `DISTANCE` from which a sample is novel, when k is chosen")
+	flags.Int("events", defaults.Events, "behavior: the `NUMBER` of first events that are read")
+	flags.StringSliceVar(&options.costs, "cost", nil, "behavior: `NAME=FACTOR` for insert, delete, substitute, value, rarity or a kind of event")
+	flags.Float64("eps", defaults.Eps, "network: the greatest `DISTANCE` between neighbours")
+	flags.Int("min-points", defaults.MinPoints, "network: the `NUMBER` of neighbours that a core sample needs, itself included")
 	flags.StringVar(&options.contacted, "contacted", "", "group only the samples that reached this `IP-OR-DOMAIN`")
 	flags.BoolVar(&options.summary, "summary", false, "print one row for each cluster, not each sample")
 	modelFlags(command)
@@ -58,33 +56,31 @@ has neither when it showed nothing to compare, or when it is novel: like no clus
 		overrides(flags, name, "clusters."+strings.ReplaceAll(name, "-", "_"))
 	}
 	command.RunE = func(command *cobra.Command, paths []string) error {
-		options.settings = a.settings.Clusters
-		if err := options.check(command, paths); err != nil {
-			return err
+		if err := options.settle(flags.Changed, &a.settings.Clusters); err != nil {
+			return usageError{err}
 		}
 		return a.cluster(command, paths, &options, out)
 	}
 	return command
 }
 
-// check runs with the check of the arguments, so that a bad flag is a usage error, and again on the
-// configured settings.
-func (o *clusterOptions) check(command *cobra.Command, _ []string) error {
-	given := command.Flags().Changed
+// settle lets the flags for networks imply --by, and puts --cost in the settings.
+func (o *clusterOptions) settle(given func(flag string) bool, settings *cluster.Settings) error {
 	if !given("by") && slices.ContainsFunc([]string{"contacted", "eps", "min-points"}, given) {
 		o.by = cluster.Network
 	}
 	if given("contacted") && strings.TrimSpace(o.contacted) == "" {
 		return errors.New("--contacted needs an address or a domain")
 	}
-	for name, text := range o.costs {
+	for _, cost := range o.costs {
+		name, text, _ := strings.Cut(cost, "=")
 		factor, err := strconv.ParseFloat(text, 64)
 		if err != nil {
 			return fmt.Errorf("--cost %s: %q is not a number", name, text)
 		}
-		o.settings.Costs.Set(name, factor)
+		settings.Costs.Set(name, factor)
 	}
-	return cmp.Or(o.by.Validate(), o.settings.Validate())
+	return settings.Validate()
 }
 
 func (a *app) cluster(command *cobra.Command, paths []string, options *clusterOptions, out *output) error {
@@ -93,7 +89,7 @@ func (a *app) cluster(command *cobra.Command, paths []string, options *clusterOp
 		return err
 	}
 	start := time.Now()
-	model, assignments, err := cluster.Build(options.by, items, options.settings, nil)
+	model, assignments, err := cluster.Build(options.by, items, a.settings.Clusters, nil)
 	if err != nil {
 		return err
 	}
@@ -113,7 +109,7 @@ func (a *app) clusterItems(command *cobra.Command, paths []string, options *clus
 		if options.contacted != "" && !cluster.Contacted(sample, options.contacted) {
 			return nil
 		}
-		return []cluster.Item{scorer.Result(sample, source, model).Item(sample, options.settings)}
+		return []cluster.Item{scorer.Result(sample, source, model).Item(sample, a.settings.Clusters)}
 	})
 	items := slices.Concat(read...)
 	if len(items) == 0 && len(read) > 0 {

@@ -1,11 +1,7 @@
 package main
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -29,14 +25,8 @@ func clusterReports(contacts ...string) (reports string) {
 	return reports
 }
 
-func runCluster(t *testing.T, input, flags string) (status int, stdout, stderr string) {
-	path := filepath.Join(t.TempDir(), "input.ndjson")
-	if err := os.WriteFile(path, []byte(input), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	var out, messages bytes.Buffer
-	status = execute(t.Context(), append([]string{"cluster", path}, strings.Fields(flags)...), &out, &messages)
-	return status, out.String(), messages.String()
+func runCluster(t *testing.T, input, flags string) outcome {
+	return malrisk(t, append([]string{"cluster", tempFiles(t, "input.ndjson", input)}, strings.Fields(flags)...)...)
 }
 
 func TestClusterGivesEachSampleItsMedoid(t *testing.T) {
@@ -52,11 +42,7 @@ func TestClusterGivesEachSampleItsMedoid(t *testing.T) {
 		{reports, "--contacted 203.0.113[.]1", map[string]string{"u0": "u0", "u1": "u0"}},
 		{reports, "--contacted nobody.example", map[string]string{}},
 	} {
-		status, stdout, stderr := runCluster(t, test.input, test.flags+" --format json")
-		var rows []struct{ ID, Cluster, Medoid, Family string }
-		if err := json.Unmarshal([]byte(stdout), &rows); status != 0 || err != nil {
-			t.Fatalf("%s: status %d, %v: %s", test.flags, status, err, stderr)
-		}
+		rows := decoded[[]struct{ ID, Cluster, Medoid, Family string }](t, runCluster(t, test.input, test.flags+" --format json").want(t, 0))
 		got := map[string]string{}
 		for _, row := range rows {
 			if got[row.ID] = row.Medoid; (row.Cluster == "") != (row.Medoid == "") || row.Family != "" {
@@ -70,17 +56,14 @@ func TestClusterGivesEachSampleItsMedoid(t *testing.T) {
 }
 
 func TestClusterSummaryNamesSharedIndicators(t *testing.T) {
-	_, stdout, _ := runCluster(t, clusterReports("203.0.113.1 8.8.8.8", "203.0.113.1 8.8.8.8"), "--by network --summary")
-	if !strings.Contains(stdout, "203.0.113.1 (2)") || strings.Contains(stdout, "8.8.8.8") {
-		t.Error(stdout)
+	got := runCluster(t, clusterReports("203.0.113.1 8.8.8.8", "203.0.113.1 8.8.8.8"), "--by network --summary").want(t, 0, "203.0.113.1 (2)")
+	if strings.Contains(got.stdout, "8.8.8.8") {
+		t.Error(got.stdout)
 	}
 }
 
 func TestClusterGoesOnAfterABadLine(t *testing.T) {
-	status, stdout, stderr := runCluster(t, clusterTraces+"{broken\n", "--format csv")
-	if status != exitFailure || !strings.Contains(stdout, "b2,") || !strings.Contains(stderr, "input.ndjson") {
-		t.Errorf("status %d\n%s%s", status, stdout, stderr)
-	}
+	runCluster(t, clusterTraces+"{broken\n", "--format csv").want(t, exitFailure, "b2,", "input.ndjson")
 }
 
 func TestClusterRefusesBadFlags(t *testing.T) {
@@ -89,8 +72,6 @@ func TestClusterRefusesBadFlags(t *testing.T) {
 		"--min-points 0": "min_points is 0", "--cost insert=x": "not a number", "--cost files=2": "file-write",
 		"--contacted=": "needs an address",
 	} {
-		if status, _, stderr := runCluster(t, clusterTraces, flags); status != exitUsage || !strings.Contains(stderr, want) {
-			t.Errorf("%s: status %d, %s", flags, status, stderr)
-		}
+		runCluster(t, clusterTraces, flags).want(t, exitUsage, want)
 	}
 }

@@ -25,9 +25,9 @@ func init() { commands = append(commands, (*app).evalCommand) }
 type evaluation struct {
 	*app
 	out           *output
-	classifier    *classifierOptions
+	classifier    func() classify.Config
 	crossValidate bool
-	from, to      moment
+	span          *span
 
 	verdicts config.Verdicts
 	report   render.Report
@@ -42,7 +42,7 @@ func (a *app) evalCommand() *cobra.Command {
 		Long: `Count the alerts that each threshold would have raised, in all and per day, for the reports and traces
 at the paths, or else for the results in the cluster. Nothing is written to the cluster.
 
-With --labels, or traces that have labels of their own, it also gives ROC, AUC, accuracy, precision,
+With --verdicts, or traces that have labels of their own, it also gives ROC, AUC, accuracy, precision,
 recall, F1 and the confusion counts. A label such as benign, clean or 0 is benign, one such as unknown
 is left out, and any other is malicious.
 
@@ -50,19 +50,14 @@ is left out, and any other is malicious.
 
 ` + momentHelp,
 		Example: `  malrisk eval --from 30d
-  malrisk eval --labels verdicts.csv --format html --output backtest.html reports/
+  malrisk eval --verdicts verdicts.csv --format html --output backtest.html reports/
   malrisk eval --cross-validate --classifier forest traces.ndjson.gz`,
 	}
-	e := &evaluation{app: a, out: a.outputFlags(command), classifier: classifierFlags(command)}
-	flags := command.Flags()
-	flags.StringVar(&e.classifier.verdicts, "labels", "", "CSV `FILE` of hash, or trace id, and label")
-	cobra.CheckErr(flags.MarkHidden("verdicts"))
-	flags.BoolVar(&e.crossValidate, "cross-validate", false, "measure the classifier in five folds; implied by its flags")
-	flags.Var(&e.from, "from", "in the cluster, the first start time (default: 30 days before --to)")
-	flags.Var(&e.to, "to", "in the cluster, the end of the span (default: now)")
+	e := &evaluation{app: a, out: a.outputFlags(command), classifier: a.classifierFlags(command), span: spanFlags(command, "30 days before --to", "now")}
+	command.Flags().BoolVar(&e.crossValidate, "cross-validate", false, "measure the classifier in five folds; implied by --classifier, --all-features and --seed")
 	reportFlags(command)
 	command.RunE = func(command *cobra.Command, paths []string) error {
-		if err := e.settle(flags.Changed, len(paths) > 0); err != nil {
+		if err := e.settle(command.Flags().Changed, paths); err != nil {
 			return err
 		}
 		return e.run(command, paths)
@@ -71,28 +66,17 @@ is left out, and any other is malicious.
 }
 
 // settle checks the flags and fills in their defaults.
-func (e *evaluation) settle(given func(flag string) bool, hasPaths bool) error {
+func (e *evaluation) settle(given func(flag string) bool, paths []string) error {
 	e.crossValidate = e.crossValidate || slices.ContainsFunc([]string{"classifier", "all-features", "seed"}, given)
-	misplaced, where := []string{"from", "to"}, "the cluster, not to files"
-	if !hasPaths {
-		misplaced, where = []string{"profile", "model", "rules", "allowlist", "learn"}, "files: the cluster's results are read as they were scored"
-		e.to.Time = cmp.Or(e.to.Time, time.Now().UTC())
-		e.from.Time = cmp.Or(e.from.Time, e.to.AddDate(0, 0, -30))
+	forFiles := []string{"profile", "model", "rules", "allowlist", "learn"}
+	if i := slices.IndexFunc(forFiles, given); i >= 0 && len(paths) == 0 {
+		return usagef("--%s applies to files: the cluster's results are read as they were scored", forFiles[i])
 	}
-	if i := slices.IndexFunc(misplaced, given); i >= 0 {
-		return usagef("--%s applies to %s", misplaced[i], where)
-	}
-	if !hasPaths && !e.from.Before(e.to.Time) {
-		return usagef("--from must be before --to")
-	}
-	if err := e.classifier.Check(); err != nil {
-		return usageError{err}
-	}
-	return nil
+	return e.span.settle(paths, func(to time.Time) time.Time { return to.AddDate(0, 0, -30) })
 }
 
 func (e *evaluation) run(command *cobra.Command, paths []string) (err error) {
-	if e.verdicts, err = config.LoadVerdicts(e.classifier.verdicts); err != nil {
+	if e.verdicts, err = config.LoadVerdicts(e.settings.Learning.Verdicts); err != nil {
 		return err
 	}
 	if len(paths) > 0 {
@@ -103,8 +87,11 @@ func (e *evaluation) run(command *cobra.Command, paths []string) (err error) {
 	if err != nil || len(e.cases) == 0 {
 		return err
 	}
-	e.checkVerdictsMatch()
-	backtest := evaluate.Backtest(e.cases, e.to.Sub(e.from.Time))
+	// The setting's verdicts may well be about other samples; the flag's are meant for these.
+	if command.Flags().Changed("verdicts") {
+		e.checkVerdictsMatch()
+	}
+	backtest := evaluate.Backtest(e.cases, e.span.to.Sub(e.span.from.Time))
 	if e.crossValidate {
 		backtest.Classifier = e.measureClassifier(command.Context())
 	}
@@ -140,12 +127,12 @@ func (e *evaluation) readCluster(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("no PATH was given, and %w", err)
 	}
-	span, page := elastic.During(e.from.Time, e.to.Time), e.out.format == render.HTML
+	span, page := elastic.During(e.span.from.Time, e.span.to.Time), e.out.format == render.HTML
 	if e.report.Samples, err = c.StoredResults(ctx, span, page); err != nil {
 		return err
 	}
 	if len(e.report.Samples) == 0 {
-		return fmt.Errorf("%s has no result from %s to %s: widen --from, or start \"malrisk run\"", c.Store.Alias("samples"), &e.from, &e.to)
+		return fmt.Errorf("%s has no result from %s to %s: widen --from, or start \"malrisk run\"", c.Store.Alias("samples"), &e.span.from, &e.span.to)
 	}
 	for _, result := range e.report.Samples {
 		e.cases = append(e.cases, evaluate.Case{Sample: result, Label: evaluate.VerdictOn(result, e.verdicts)})
@@ -175,7 +162,7 @@ func (e *evaluation) readForPage(ctx context.Context, c *connector.Connector) (e
 
 func (e *evaluation) checkVerdictsMatch() {
 	matched := slices.ContainsFunc(e.cases, func(c evaluate.Case) bool { return evaluate.VerdictOn(c.Sample, e.verdicts) != "" })
-	if path := e.classifier.verdicts; path != "" && !matched {
+	if path := e.settings.Learning.Verdicts; path != "" && !matched {
 		e.fail(fmt.Errorf("%s: none of its %d labels is for one of these %d analyses", path, len(e.verdicts), len(e.cases)))
 	}
 }
@@ -183,7 +170,7 @@ func (e *evaluation) checkVerdictsMatch() {
 // measureClassifier reports a failure, which leaves the rest of the backtest standing.
 func (e *evaluation) measureClassifier(ctx context.Context) *classify.Evaluation {
 	e.note("Cross-validating the classifier in five folds.")
-	result, err := classify.CrossValidate(ctx, e.examples, e.classifier.Config)
+	result, err := classify.CrossValidate(ctx, e.examples, e.classifier())
 	if err != nil {
 		e.fail(fmt.Errorf("cross-validating: %w", err))
 		return nil

@@ -23,14 +23,14 @@ func alertsFrom(report evaluate.Report, level scoring.Level) evaluate.Threshold 
 func TestEvalSetsFilesAgainstTheirLabels(t *testing.T) {
 	t.Chdir(tempFiles(t, "r/a.json", reportOf(1, "ransomware_extensions"), "r/b.json", reportOf(2), "r/c.json", reportOf(3), "bad.json", "{",
 		"labels.csv", fmt.Sprintf("Week 10\r\nSHA256;Label\r\n%064d;LockBit\r\n%064d;Clean\r\n%064d;?\r\n", 1, 2, 3), "other.csv", fmt.Sprintf("%064d,worm", 9)))
-	report := decoded[evaluate.Report](t, malrisk(t, "eval", "--labels", "labels.csv", "-f", "json", "r", "bad.json").want(t, exitFailure, "bad.json"))
+	report := decoded[evaluate.Report](t, malrisk(t, "eval", "--verdicts", "labels.csv", "-f", "json", "r", "bad.json").want(t, exitFailure, "bad.json"))
 	if critical := alertsFrom(report, scoring.Critical); *report.Malrisk.AUC != 1 || *report.Sandbox.AUC != 0.5 || *critical.PerDay != 1 || critical.TrueNegatives != 1 {
 		t.Errorf("got %+v", report)
 	}
-	malrisk(t, "eval", "--labels", "labels.csv", "r").want(t, 0, `1 malicious (1 "lockbit")`, `1 undecided (1 "?")`, "malrisk 1.000, sandbox 0.500")
-	malrisk(t, "eval", "--labels", "labels.csv", "-f", "csv", "r").want(t, 0, "malrisk,73,critical,1,1,1,1,0,0,1,1,1,1,1\n", "sandbox,8,,0,0,0,0,0,1,1,0.5,,0,0\n")
-	malrisk(t, "eval", "--labels", "labels.csv", "-f", "html", "r").want(t, 0, "ROC curve", `<polyline class="second"`)
-	malrisk(t, "eval", "--labels", "other.csv", "r").want(t, exitFailure, "other.csv: none of its 1 labels", "ALERTS")
+	malrisk(t, "eval", "--verdicts", "labels.csv", "r").want(t, 0, `1 malicious (1 "lockbit")`, `1 undecided (1 "?")`, "malrisk 1.000, sandbox 0.500")
+	malrisk(t, "eval", "--verdicts", "labels.csv", "-f", "csv", "r").want(t, 0, "malrisk,73,critical,1,1,1,1,0,0,1,1,1,1,1\n", "sandbox,8,,0,0,0,0,0,1,1,0.5,,0,0\n")
+	malrisk(t, "eval", "--verdicts", "labels.csv", "-f", "html", "r").want(t, 0, "ROC curve", `<polyline class="second"`)
+	malrisk(t, "eval", "--verdicts", "other.csv", "r").want(t, exitFailure, "other.csv: none of its 1 labels", "ALERTS")
 	malrisk(t, "eval", "--cross-validate", "r").want(t, exitFailure, "too little data", "ALERTS")
 	malrisk(t, "eval").want(t, exitFailure, "MALRISK_ELASTICSEARCH_URL")
 	for _, line := range []string{"--from 7d r", "--profile paper", "--from now --to 7d", "--classifier tree r", "--learn --model m r"} {
@@ -70,24 +70,24 @@ func TestEvalCountsTheFindingsThatTheConnectorRaised(t *testing.T) {
 	malrisk(t, "ingest", "reports.ndjson").want(t, 0)
 	malrisk(t, "run", "--once").want(t, 0)
 
-	stored := decoded[evaluate.Report](t, malrisk(t, "eval", "--from", "2026-01-01", "--labels", "labels.csv", "-f", "json").want(t, 0))
+	stored := decoded[evaluate.Report](t, malrisk(t, "eval", "--from", "2026-01-01", "--verdicts", "labels.csv", "-f", "json").want(t, 0))
 	findings := slices.DeleteFunc(enginetest.Read[document.Finding](engine, "findings"), func(finding enginetest.Stored[document.Finding]) bool {
 		return finding.Source.Malrisk.Finding.Kind != "sample"
 	})
 	if alerts := alertsFrom(stored, scoring.Medium).Alerts; alerts != len(findings) || alerts != 3 {
 		t.Errorf("%d alerts for %d findings", alerts, len(findings))
 	}
-	files := decoded[evaluate.Report](t, malrisk(t, "eval", "--learn", "--labels", "labels.csv", "-f", "json", "reports.ndjson").want(t, 0))
+	files := decoded[evaluate.Report](t, malrisk(t, "eval", "--learn", "--verdicts", "labels.csv", "-f", "json", "reports.ndjson").want(t, 0))
 	if diff := cmp.Diff(files, stored); diff != "" {
 		t.Error(diff)
 	}
 	malrisk(t, "eval", "--from", "2026-03-03", "--to", "2026-03-07").want(t, 0, "2 analyses of 1 sample")
 	malrisk(t, "eval", "--from", "2026-01-01", "-f", "html").want(t, 0, "2026-W11", "hollowed process", `"Cluster"`)
-	malrisk(t, "eval", "--from", "2026-01-01", "--labels", "labels.csv", "--cross-validate").want(t, exitFailure, "2 labelled samples")
+	malrisk(t, "eval", "--from", "2026-01-01", "--verdicts", "labels.csv", "--cross-validate").want(t, exitFailure, "2 labelled samples")
 }
 
 func TestEvalAgreesWithScikitLearnOnTheSandboxsScore(t *testing.T) {
-	report := decoded[evaluate.Report](t, malrisk(t, "eval", "-f", "json", "--labels", corpustest.Path(t, "corpus/report-labels.csv"), corpustest.Path(t, "corpus/reports")).want(t, 0))
+	report := decoded[evaluate.Report](t, malrisk(t, "eval", "-f", "json", "--verdicts", corpustest.Path(t, "corpus/report-labels.csv"), corpustest.Path(t, "corpus/reports")).want(t, 0))
 	// roc_auc_score of the label file's own sandbox_score column, by hash.
 	const want = 0.960219
 	if math.Abs(*report.Sandbox.AUC-want) > 1e-6 || *report.Malrisk.AUC < *report.Sandbox.AUC {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -42,10 +41,10 @@ flows that have none. If the judged flows have labels, the verdicts are measured
 	options, out := flowsFlags(command), a.outputFlags(command)
 	command.RunE = func(command *cobra.Command, paths []string) error {
 		if len(paths) == 0 && options.save == "" {
-			return usagef("name the flows to judge, or give --save")
+			return usagef("give a PATH of flows to judge, or --save")
 		}
-		if slices.Contains(options.train, files.Stdin) && slices.Contains(paths, files.Stdin) {
-			return usagef("standard input can't hold both the training flows and the others")
+		if err := checkStdin(options.train, paths); err != nil {
+			return err
 		}
 		// These are read first, so that a mistyped path costs no training.
 		sets, names, err := a.readFlowFiles(command.Context(), paths)
@@ -67,7 +66,7 @@ func flowsFlags(command *cobra.Command) *flowsOptions {
 	flags.StringArrayVar(&options.train, "train", nil, "`PATH` of labelled flows; may be repeated")
 	flags.StringVar(&options.model, "model", "", "judge by the model in `FILE` instead of training")
 	flags.StringVar(&options.save, "save", "", "try the model on later flows from other hosts, and write it to `FILE`")
-	flags.TextVar(new(intrusion.Detector), "detector", intrusion.Auto, "`NAME`: auto, forest, lstm or blend")
+	choiceFlag(command, new(intrusion.Auto), "detector", "", "the flow detector", intrusion.Auto, intrusion.Forest, intrusion.LSTM, intrusion.Blend)
 	flags.BoolVar(&options.NoEmbeddings, "no-embeddings", false, "keep the ports from the LSTM")
 	flags.BoolVar(&options.AllFeatures, "all-features", false, "skip the selection of the LSTM's inputs")
 	flags.Uint64Var(&options.Seed, "seed", 0, "the same `NUMBER` and flows give the same model")

@@ -65,7 +65,7 @@ func TestFlows(t *testing.T) {
 		{"--model new.csv new.ndjson", exitFailure, "new.csv: not a whole flow model"},
 		{"--train clean.ndjson new.ndjson", exitFailure, `20 labelled "benign" and 0`},
 		{"new.ndjson", exitUsage, "train"},
-		{"--train train.ndjson", exitUsage, "name the flows"},
+		{"--train train.ndjson", exitUsage, "give a PATH"},
 		{"--train train.ndjson --detector tree new.ndjson", exitUsage, "auto, forest, lstm or blend"},
 		{"--train - -", exitUsage, "standard input"},
 	} {

@@ -26,7 +26,7 @@ Give reports and event files together, in any order. Events are one ECS document
 line. The JSON formats print the documents that the connector would index.`,
 		Example: `  malrisk hosts reports/ winlogbeat.ndjson.gz zeek.ndjson.gz
   malrisk hosts --format ndjson sysmon.ndjson`,
-		Args: cobra.MinimumNArgs(1),
+		Args: somePaths,
 	}
 	modelFlags(command)
 	split, out := trafficFlags(command), a.outputFlags(command)

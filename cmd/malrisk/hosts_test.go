@@ -51,7 +51,7 @@ func TestTrafficAndHostsFromFiles(t *testing.T) {
 		{traffic + "--detector Cross_Entropy " + events, 0, "2026-03-04T06:00:00Z", " 0 anomalous"},
 		{traffic + "--networks 192.0.2.0/24,2001:db8::/32 " + events, 0, "", "No host of the estate"},
 		{traffic + folder, exitFailure, "10.20.1.16,anomalous", "report.json: no Beats events"},
-		{traffic + "--detector magic " + events, exitUsage, "", "not a detector"},
+		{traffic + "--detector magic " + events, exitUsage, "", "use combined"},
 		{"traffic " + events, exitUsage, "", "baseline-until"},
 	} {
 		var stdout, stderr bytes.Buffer

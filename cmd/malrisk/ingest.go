@@ -18,21 +18,25 @@ func (a *app) ingestCommand() *cobra.Command {
 		Long: `For sandboxes that do not index their own reports. Each report is sent as a small digest, which
 "malrisk run" then scores. Sending a report again is harmless.`,
 		Example: "  malrisk ingest --watch /opt/CAPEv2/storage/analyses",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    somePaths,
 	}
 	watch := command.Flags().Bool("watch", false, "keep running, and send files as they appear or change")
-	interval := command.Flags().Duration("interval", 5*time.Second, "how often --watch looks")
+	var interval time.Duration
+	durationFlag(command, &interval, "interval", "5s", "how often --watch looks")
 	scoringFlags(command)
 	command.RunE = func(command *cobra.Command, paths []string) error {
-		if *watch && (*interval <= 0 || slices.Contains(paths, files.Stdin)) {
-			return usagef("--watch needs files or folders, and an interval above 0")
+		if *watch && slices.Contains(paths, files.Stdin) {
+			return usagef("--watch needs files or folders, not standard input")
+		}
+		if !*watch && command.Flags().Changed("interval") {
+			return usagef("--interval needs --watch")
 		}
 		c, err := a.connect()
 		if err != nil {
 			return err
 		}
 		if *watch {
-			return c.Watch(command.Context(), paths, *interval)
+			return c.Watch(command.Context(), paths, interval)
 		}
 		return c.Ingest(command.Context(), paths)
 	}

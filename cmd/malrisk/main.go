@@ -10,6 +10,7 @@ import (
 	"os/signal"
 	"runtime"
 	"syscall"
+
 	// Zone names must work on Windows and in an empty container too.
 	_ "time/tzdata"
 
@@ -77,7 +78,8 @@ Try "malrisk demo", then "malrisk score PATH" on your own reports. To run agains
 MALRISK_ELASTICSEARCH_URL and start "malrisk run".
 
 A PATH is a file, a folder or - for standard input; gzip is accepted. The exit status is 0 when all
-is done, 1 when something failed or an input could not be read, and 2 for a mistake in the command.`,
+is done, 1 when something failed or an input could not be read, and 2 for a mistake in the command.
+A name in brackets after a flag is the setting that the flag overrides.`,
 		Version:           version(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,

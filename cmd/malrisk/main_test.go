@@ -76,7 +76,8 @@ func TestMistakesOnTheCommandLineExitWith2(t *testing.T) {
 	for _, line := range []string{
 		"scor", "score", "score --format xml a.json", "score --nope a.json", "score --profile paper --model m a.json", "model",
 		"model lisst", "backfill --from 7d", "backfill --from now --to 7d", "backfill --from 01/02/2026 --to now", "run extra",
-		"ingest --watch -", "train --from 7d a.json",
+		"ingest --watch -", "train --from 7d a.json", "train --from now --to 7d", "train --classifier tree a.json", "score --log-level loud a.json",
+		"traffic --baseline-until now --networks office a.json", "check --stale-events 0s", "ingest --interval 1s a.json",
 	} {
 		if got := malrisk(t, strings.Fields(line)...); got.status != exitUsage || !strings.Contains(got.stderr, "--help") {
 			t.Errorf("%s: exit status %d, %s", line, got.status, got.stderr)
@@ -96,5 +97,17 @@ func TestEveryCommandHasHelp(t *testing.T) {
 func TestClusterCommandsSayThatNoClusterIsSet(t *testing.T) {
 	for _, line := range []string{"run --once", "train", "model list", "explain abc123", "demo --load"} {
 		malrisk(t, strings.Fields(line)...).want(t, exitFailure, "MALRISK_ELASTICSEARCH_URL")
+	}
+}
+
+func TestAFaultySettingIsAFailureUnlessAFlagGaveIt(t *testing.T) {
+	t.Setenv("MALRISK_ESTATE_NETWORKS", "office")
+	malrisk(t, "score", "--log-level", "warn", "a.json").want(t, exitFailure, "estate.networks")
+}
+
+func TestAMistypedOutputFolderIsFoundBeforeTheWork(t *testing.T) {
+	got := malrisk(t, "score", "--output", filepath.Join("nowhere", "queue.html"), "absent.json").want(t, exitFailure, "malrisk: nowhere: no such file")
+	if strings.Contains(got.stderr, "absent.json") {
+		t.Errorf("the input was read: %s", got.stderr)
 	}
 }

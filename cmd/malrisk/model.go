@@ -46,20 +46,6 @@ func (a *app) findModel(command *cobra.Command, name string) (*risk.Model, error
 	return c.FindModel(command.Context(), name)
 }
 
-var listedColumns = []render.Column[connector.Listed]{
-	{Name: "period", Value: func(l connector.Listed) any { return l.Period }},
-	{Name: "id", Value: func(l connector.Listed) any { return l.ID }},
-	{Name: "profile", Value: func(l connector.Listed) any { return l.Profile }},
-	{Name: "samples", Value: func(l connector.Listed) any { return l.Samples }},
-	{Name: "consistency_index", Value: func(l connector.Listed) any { return l.ConsistencyIndex }, Digits: 4},
-	{Name: "drift", Value: func(l connector.Listed) any { return l.Drift }, Digits: 4},
-	{Name: "classifier", Value: func(l connector.Listed) any { return l.Classifier.Name }},
-	{Name: "accuracy", Value: func(l connector.Listed) any {
-		return map[bool]*float64{true: &l.Classifier.Accuracy}[l.Classifier.Name != ""]
-	}, Digits: 3},
-	{Name: "pinned", Value: func(l connector.Listed) any { return map[bool]string{true: "yes"}[l.Pinned] }},
-}
-
 func (a *app) modelListCommand() *cobra.Command {
 	command := &cobra.Command{Use: "list", Short: "List the cluster's models by period", Args: cobra.NoArgs}
 	out := a.outputFlags(command)
@@ -72,7 +58,7 @@ func (a *app) modelListCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return out.print(render.Results[connector.Listed]{Title: "Models", Rows: listed, Columns: listedColumns})
+		return out.print(render.Models(listed))
 	}
 	return command
 }

@@ -23,7 +23,7 @@ documents that the connector would index, and --format html writes one page that
 		Example: `  malrisk score /opt/CAPEv2/storage/analyses
   malrisk score --learn --format html --output queue.html reports/
   malrisk score --model model.json --format ndjson report.json.gz`,
-		Args: cobra.MinimumNArgs(1),
+		Args: somePaths,
 	}
 	reportFlags(command)
 	out := a.outputFlags(command)

@@ -13,6 +13,7 @@ import (
 	"malrisk/connector/corpustest"
 	"malrisk/connector/document"
 	"malrisk/connector/files"
+	"malrisk/connector/render"
 	"malrisk/scoring"
 	"malrisk/scoring/risk"
 )
@@ -108,7 +109,7 @@ func TestTrainedModelFileScoresAndDiffers(t *testing.T) {
 }
 
 func TestLabelReadsEveryFormOfAntivirusResult(t *testing.T) {
-	rows := decoded[[]labelRow](t, malrisk(t, "label", "-f", "json", corpustest.Path(t, "corpus/av-labels")).want(t, 0))
+	rows := decoded[[]render.Vote](t, malrisk(t, "label", "-f", "json", corpustest.Path(t, "corpus/av-labels")).want(t, 0))
 	named := 0
 	for _, row := range rows {
 		if len(row.ID) != 64 {

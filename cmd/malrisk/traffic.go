@@ -27,7 +27,7 @@ The JSON formats print the documents that the connector would index.
 ` + momentHelp,
 		Example: `  malrisk traffic --baseline-until 2026-03-02T12:00:00Z flows.ndjson.gz
   malrisk traffic --baseline-until 2026-03-02 --anomalous --networks 198.51.100.0/24 exports/`,
-		Args: cobra.MinimumNArgs(1),
+		Args: somePaths,
 	}
 	split, out := trafficFlags(command), a.outputFlags(command)
 	onlyAnomalous := command.Flags().Bool("anomalous", false, "print only the anomalous windows")
@@ -50,8 +50,8 @@ The JSON formats print the documents that the connector would index.
 // trafficFlags adds the flags for reading flows, and returns --baseline-until.
 func trafficFlags(command *cobra.Command) *moment {
 	flags := command.Flags()
-	flags.TextVar(new(traffic.Detector), "detector", traffic.Combined, "`NAME`: combined, correlation, entropy or cross-entropy")
-	flags.StringSlice("networks", nil, "the estate's address `RANGES` (default: the private ranges)")
+	choiceFlag(command, new(traffic.Combined), "detector", "", "the traffic detector", traffic.Detectors...)
+	flags.StringSlice("networks", nil, "the estate's address `RANGES`, such as 198.51.100.0/24, in place of the private ones")
 	overrides(flags, "detector", "traffic.detector")
 	overrides(flags, "networks", "estate.networks")
 	var split moment

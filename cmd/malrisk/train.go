@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"malrisk/connector"
+	"malrisk/connector/config"
 	"malrisk/connector/document"
 	"malrisk/connector/render"
 	"malrisk/scoring"
@@ -30,24 +31,19 @@ connector learns each period's model without this command.
 		Example: `  malrisk train --output model.json reports/
   malrisk train --from 90d`,
 	}
-	var from, to moment
-	command.Flags().Var(&from, "from", "in the cluster, the first start time (default: learning.history periods before this one)")
-	command.Flags().Var(&to, "to", "in the cluster, the end of the span (default: now)")
-	command.Flags().String("classifier", "", "the behaviour classifier: auto, forest, svm, mlp, cnn or off")
-	command.Flags().String("verdicts", "", "a CSV `FILE` of hashes and your analysts' labels")
-	overrides(command.Flags(), "classifier", "learning.classifier")
-	overrides(command.Flags(), "verdicts", "learning.verdicts")
+	span := spanFlags(command, "learning.history periods before --to's", "now")
+	learningFlags(command, config.NoClassifier)
 	scoringFlags(command)
 	out := a.outputFlags(command)
 	command.RunE = func(command *cobra.Command, paths []string) (err error) {
 		var model *risk.Model
 		var note string
-		switch {
-		case len(paths) == 0:
-			model, note, err = a.trainOnCluster(command, from.Time, to.Time)
-		case !from.IsZero() || !to.IsZero():
-			err = usagef("--from and --to apply to the cluster, not to files")
-		default:
+		if err := span.settle(paths, a.settings.Learning.HistoryStart); err != nil {
+			return err
+		}
+		if len(paths) == 0 {
+			model, note, err = a.trainOnCluster(command, span.from.Time, span.to.Time)
+		} else {
 			model, note, err = a.trainOnFiles(command, paths)
 		}
 		if err != nil {
@@ -84,12 +80,6 @@ func (a *app) trainOnCluster(command *cobra.Command, from, to time.Time) (*risk.
 	c, err := a.connect()
 	if err != nil {
 		return nil, "", err
-	}
-	if to.IsZero() {
-		to = time.Now()
-	}
-	if learning := a.settings.Learning; from.IsZero() {
-		from = learning.Period.PeriodOf(to).Add(-learning.History).Start
 	}
 	return c.Train(command.Context(), from, to)
 }

@@ -16,8 +16,7 @@ func (c *checker) checkSettings(n notes) {
 		// The built-in judgements let the rest be checked.
 		c.settings.Scoring = config.Scoring{Profile: "default"}
 	}
-	times := c.settings.Schedule
-	expressions := map[string]string{"score": times.Score, "retrain": times.Retrain, "hosts": times.Hosts}
+	expressions := c.settings.Schedule.ByJob()
 	for _, name := range slices.Sorted(maps.Keys(expressions)) {
 		if _, err := schedule.Parse(expressions[name]); err != nil {
 			n.add(Failed, "bad-schedule", "schedule."+name+": "+err.Error(), `Give five cron fields, such as "10 0 * * *", or an interval, such as "@every 1m".`)

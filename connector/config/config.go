@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"malrisk/scoring"
@@ -30,12 +31,9 @@ type Config struct {
 	Scoring       Scoring
 	Learning      Learning
 	Clusters      cluster.Settings
-	Schedule      struct {
-		Score, Retrain, Hosts string
-		Lease                 time.Duration
-	}
-	Retention Retention
-	Findings  struct {
+	Schedule      Schedule
+	Retention     Retention
+	Findings      struct {
 		MinLevel scoring.Level `mapstructure:"min_level"`
 	}
 	Log struct {
@@ -65,6 +63,17 @@ type Flows struct {
 	Detector     intrusion.Detector
 }
 
+// Schedule says when the jobs run.
+type Schedule struct {
+	Score, Retrain, Hosts string
+	Lease                 time.Duration
+}
+
+// ByJob returns each cron expression under its key, which is also the name of the job that it starts.
+func (s Schedule) ByJob() map[string]string {
+	return map[string]string{"score": s.Score, "retrain": s.Retrain, "hosts": s.Hosts}
+}
+
 // Reports says where the sandbox's reports are.
 type Reports struct {
 	Indices []string
@@ -88,6 +97,11 @@ type Learning struct {
 	// Classifier is one of classify.Classifiers, or NoClassifier.
 	Classifier string
 	Verdicts   string
+}
+
+// HistoryStart is the start of what the period around a time learns from.
+func (l Learning) HistoryStart(at time.Time) time.Time {
+	return l.Period.PeriodOf(at).Add(-l.History).Start
 }
 
 // NoClassifier turns the behaviour classifier off.
@@ -122,7 +136,7 @@ func (c *Config) validate() error {
 	case c.Learning.History < 1 || c.Learning.History > 366:
 		return errors.New("learning.history must be from 1 to 366")
 	case c.Learning.Classifier != NoClassifier && !slices.Contains(classify.Classifiers(), c.Learning.Classifier):
-		return fmt.Errorf("learning.classifier %q is not off or one of %v", c.Learning.Classifier, classify.Classifiers())
+		return fmt.Errorf("learning.classifier %q is not %s or off", c.Learning.Classifier, strings.Join(classify.Classifiers(), ", "))
 	case !slices.Contains([]string{"auto", "text", "json"}, c.Log.Format):
 		return fmt.Errorf("log.format %q is not auto, text or json", c.Log.Format)
 	}

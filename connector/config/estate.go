@@ -41,7 +41,7 @@ const maxHistory = 366 * 24 * time.Hour
 
 func (e Events) validate() error {
 	if e.History < time.Hour || e.History > maxHistory {
-		return errors.New("events.history must be from 1h to 8784h")
+		return errors.New("events.history must be from 1h to 366d")
 	}
 	return nil
 }

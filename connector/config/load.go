@@ -3,11 +3,13 @@ package config
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-viper/mapstructure/v2"
 	"github.com/spf13/viper"
@@ -39,10 +41,12 @@ func Load(path string, flags map[string]any) (*Config, error) {
 		settings.Set(key, value)
 	}
 	var config Config
-	err = settings.Unmarshal(&config, viper.DecodeHook(mapstructure.ComposeDecodeHookFunc(
-		mapstructure.StringToTimeDurationHookFunc(), mapstructure.TextUnmarshallerHookFunc(), splitList)))
-	if err != nil {
-		return nil, fmt.Errorf("settings: %s", strings.Join(strings.Fields(err.Error()), " "))
+	err = settings.Unmarshal(&config, viper.DecodeHook(mapstructure.ComposeDecodeHookFunc(decodeDuration, mapstructure.TextUnmarshallerHookFunc(), splitList)))
+	if fault, named := errors.AsType[*mapstructure.DecodeError](err); named {
+		// A field's name is its key, but for letter case.
+		return nil, fmt.Errorf("%s: %w", strings.ToLower(fault.Name()), fault.Unwrap())
+	} else if err != nil {
+		return nil, err
 	}
 	config.Reports.Chosen = !slices.Equal(config.Reports.Indices, defaults.GetStringSlice("reports.indices"))
 	config.Events.Chosen = !slices.Equal(config.Events.Indices, defaults.GetStringSlice("events.indices"))
@@ -52,14 +56,15 @@ func Load(path string, flags map[string]any) (*Config, error) {
 	return &config, config.validate()
 }
 
-func defaultSettings() (*viper.Viper, error) {
+// defaultSettings are only read.
+var defaultSettings = sync.OnceValues(func() (*viper.Viper, error) {
 	content, err := configs.Files.ReadFile("malrisk.yaml")
 	if err != nil {
 		return nil, err
 	}
 	defaults := viper.New()
 	return defaults, parse(defaults, content)
-}
+})
 
 func parse(settings *viper.Viper, content []byte) error {
 	settings.SetConfigType("yaml")

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"malrisk/scoring"
 	"malrisk/scoring/cluster"
@@ -41,7 +42,8 @@ func TestFlagsOverVariablesOverFileOverDefaults(t *testing.T) {
 func TestFaultySettingsAreNamedWithoutTheirSecrets(t *testing.T) {
 	for content, want := range map[string]string{
 		"elasticsearch: {ulr: x}": `user.yaml: unknown key "elasticsearch.ulr"`, "reports: [a]": `unknown key "reports"`,
-		"learning: {period: fortnight}": "not a period", "reports: {time_zone: Mars/Base}": "unknown time zone",
+		"learning: {period: fortnight}": "not a period", "reports: {time_zone: Mars/Base}": "reports.time_zone: unknown time zone",
+		"events: {history: 1w}": "events.history: write a duration", "elasticsearch: {password: [hunter2]}": "elasticsearch.password: ",
 		"elasticsearch: {timeout: 30}": "with its unit", "index: {prefix: logs-risk}": "Elastic's own", "index: {prefix: A*}": "lower-case",
 		"elasticsearch: {url: 'http://u:hunter2@[x'}": "https://", "elasticsearch: {password: hunter2}": "go together",
 		"elasticsearch: {api_key: hunter2, api_key_file: k}": "both set", "hunter2": "not valid YAML", "elasticsearch: {password: *hunter2}": "not valid YAML",
@@ -95,5 +97,18 @@ func TestClusterSettings(t *testing.T) {
 	}
 	if _, err := Load(saved(t, "clusters: {costs: {kinds: {file-wrote: 2}}}"), nil); err == nil {
 		t.Error("an unknown kind was accepted")
+	}
+}
+
+func TestDurationsMayBeDays(t *testing.T) {
+	for text, want := range map[string]time.Duration{"90s": 90 * time.Second, "7d": 168 * time.Hour, "0.5d": 12 * time.Hour} {
+		if got, err := ParseDuration(text); err != nil || got != want {
+			t.Errorf("%s: got %v, %v", text, got, err)
+		}
+	}
+	for _, text := range []string{"", "d", "7", "-7d", "-1h", "1h2d", "999999d"} {
+		if got, err := ParseDuration(text); err == nil {
+			t.Errorf("%s: got %v", text, got)
+		}
 	}
 }

@@ -51,6 +51,18 @@ func Class(sample *scoring.Sample, verdicts classify.Verdicts) string {
 	return strings.TrimSpace(sample.Label)
 }
 
+// TrainingLabel is what "classify" learns a sample as, or "" to leave it out. A labelled trace keeps
+// the spelling of its label, or of the verdict that replaces it, so that guesses can be compared with it.
+func TrainingLabel(sample *scoring.Sample, verdicts classify.Verdicts) string {
+	if label.Undecided(verdicts.Of(sample)) {
+		verdicts = nil
+	}
+	if own := strings.TrimSpace(sample.Label); own != "" {
+		return cmp.Or(verdicts.Of(sample), own)
+	}
+	return verdicts.Label(sample)
+}
+
 // VerdictOn returns the label that verdicts give a result's file or trace.
 func VerdictOn(result *document.Sample, verdicts classify.Verdicts) string {
 	hash := result.File.Hash

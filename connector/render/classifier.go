@@ -26,7 +26,7 @@ func classTable(e *classify.Evaluation) Results[classify.Class] {
 		{Name: "samples", Value: func(c row) any { return c.Cases }},
 		{Name: "precision", Value: func(c row) any { return c.Precision }, Digits: 3},
 		{Name: "recall", Value: func(c row) any { return c.Recall }, Digits: 3},
-		{Name: "F1", Value: func(c row) any { return c.F1 }, Digits: 3},
+		{Name: "f1", Value: func(c row) any { return c.F1 }, Digits: 3},
 	}}
 }
 

@@ -72,10 +72,10 @@ func ClusterMembers(model *cluster.Model, items []cluster.Item, assignments []cl
 var clusterSummaryColumns = []Column[cluster.Summary]{
 	{Name: "cluster", Value: func(s cluster.Summary) any { return s.ID }},
 	{Name: "size", Value: func(s cluster.Summary) any { return s.Size }},
-	{Name: "highest mri", Value: func(s cluster.Summary) any { return s.HighestMRI }, Digits: 1},
+	{Name: "highest_mri", Value: func(s cluster.Summary) any { return s.HighestMRI }, Digits: 2},
 	{Name: "medoid", Value: func(s cluster.Summary) any { return s.Medoid }, Max: 16},
 	{Name: "families", Value: func(s cluster.Summary) any { return counted(s.Families) }, Max: 40},
-	{Name: "shared indicators", Value: func(s cluster.Summary) any { return counted(s.Indicators) }, Max: 60},
+	{Name: "shared_indicators", Value: func(s cluster.Summary) any { return counted(s.Indicators) }, Max: 60},
 }
 
 // ClusterSummaries lays out one row for each cluster.

@@ -37,7 +37,7 @@ func volumeColumns(e *evaluate.Report) []Column[threshold] {
 		return columns
 	}
 	return append(columns,
-		Column[threshold]{Name: "per_day", Value: func(t threshold) any { return t.PerDay }, Digits: 2},
+		Column[threshold]{Name: "alerts_per_day", Value: func(t threshold) any { return t.PerDay }, Digits: 2},
 		Column[threshold]{Name: "busiest_day", Value: func(t threshold) any { return *t.BusiestDay }})
 }
 
@@ -56,7 +56,7 @@ func outcomeColumns(e *evaluate.Report, tp, fp, fn, tn string) []Column[threshol
 		{Name: "accuracy", Value: func(t threshold) any { return t.Accuracy }, Digits: 3},
 		{Name: "precision", Value: func(t threshold) any { return t.Precision }, Digits: 3},
 		{Name: "recall", Value: func(t threshold) any { return t.Recall }, Digits: 3},
-		{Name: "F1", Value: func(t threshold) any { return t.F1 }, Digits: 3},
+		{Name: "f1", Value: func(t threshold) any { return t.F1 }, Digits: 3},
 	}
 }
 

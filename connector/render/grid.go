@@ -56,7 +56,7 @@ func (r Results[T]) kindOf(column Column[T], table *fixedTable) string {
 }
 
 // readable turns a column's name into a heading.
-var readable = strings.NewReplacer("_", " ", "mri", "MRI").Replace
+var readable = strings.NewReplacer("_", " ", "mri", "MRI", "f1", "F1").Replace
 
 // detail is what a row of a grid opens to: names with their values, and the parts of its score.
 type detail struct {

@@ -40,7 +40,7 @@ func Traffic(windows []*document.Traffic) Results[*document.Traffic] {
 		{Name: "status", Value: func(t row) any { return t.Malrisk.Traffic.Status }},
 		{Name: "connections", Value: func(t row) any { return t.Malrisk.Traffic.Connections }},
 		{Name: "bytes", Value: func(t row) any { return t.Network.Bytes }},
-		{Name: "what_changed", Value: func(t row) any { return t.Event.Reason }, Wraps: true},
+		{Name: "reason", Value: func(t row) any { return t.Event.Reason }, Wraps: true},
 		{Name: "dns", Value: func(t row) any { return t.Malrisk.Traffic.Features.DNS }, CSVOnly: true},
 		{Name: "mail", Value: func(t row) any { return t.Malrisk.Traffic.Features.Mail }, CSVOnly: true},
 		{Name: "udp_kb", Value: func(t row) any { return t.Malrisk.Traffic.Features.UDP }, CSVOnly: true},

@@ -5,9 +5,32 @@ import (
 	"fmt"
 	"slices"
 
+	"malrisk/connector"
 	"malrisk/connector/document"
 	"malrisk/scoring/risk"
 )
+
+// Models lays out the stored models.
+func Models(listed []connector.Listed) Results[connector.Listed] {
+	type row = connector.Listed
+	accuracy := func(l row) any {
+		if l.Classifier.Name == "" {
+			return nil
+		}
+		return l.Classifier.Accuracy
+	}
+	return Results[row]{Title: "Models", Rows: listed, Columns: []Column[row]{
+		{Name: "period", Value: func(l row) any { return l.Period }},
+		{Name: "id", Value: func(l row) any { return l.ID }},
+		{Name: "profile", Value: func(l row) any { return l.Profile }},
+		{Name: "samples", Value: func(l row) any { return l.Samples }},
+		{Name: "consistency_index", Value: func(l row) any { return l.ConsistencyIndex }, Digits: 4},
+		{Name: "drift", Value: func(l row) any { return l.Drift }, Digits: 4},
+		{Name: "classifier", Value: func(l row) any { return l.Classifier.Name }},
+		{Name: "accuracy", Value: accuracy, Digits: 3},
+		{Name: "pinned", Value: func(l row) any { return l.Pinned }},
+	}}
+}
 
 // Model lays out a model. Its JSON is a model file.
 func Model(model *risk.Model) Results[document.WeightRow] {
@@ -42,7 +65,7 @@ func printModel(out Output, model *risk.Model) error {
 	return cmp.Or(
 		table("Categories", "category", model.Profile.CategoryNames(), model.Categories,
 			Column[string]{Name: "samples", Value: func(name string) any { return model.ByCategory[name].Samples }},
-			Column[string]{Name: "consistency", Value: func(name string) any { return model.ByCategory[name].ConsistencyIndex }, Digits: 4},
+			Column[string]{Name: "consistency_index", Value: func(name string) any { return model.ByCategory[name].ConsistencyIndex }, Digits: 4},
 			Column[string]{Name: "heaviest_activities", Value: func(name string) any { return heaviest(model, name) }, Wraps: true}),
 		table("Activities' general prior", "activity", model.Profile.Activities, model.Activities),
 	)

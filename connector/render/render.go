@@ -4,13 +4,10 @@ package render
 
 import (
 	"encoding/json"
-	"fmt"
 	"io"
-	"slices"
-	"strings"
 )
 
-// Format is a way to print results. It serves as a command-line flag.
+// Format is a way to print results.
 type Format string
 
 // The formats.
@@ -24,19 +21,6 @@ const (
 
 // Formats lists the formats.
 var Formats = []Format{Table, JSON, NDJSON, CSV, HTML}
-
-func (f *Format) String() string { return string(*f) }
-
-// Type names the flag's value in help.
-func (*Format) Type() string { return "FORMAT" }
-
-// Set accepts a format's name in any letter case.
-func (f *Format) Set(name string) error {
-	if *f = Format(strings.ToLower(name)); !slices.Contains(Formats, *f) {
-		return fmt.Errorf("use one of %v", Formats)
-	}
-	return nil
-}
 
 // Output is where results go, and how.
 type Output struct {
