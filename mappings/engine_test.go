@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
+	"net/netip"
 	"slices"
 	"strings"
 	"testing"
@@ -16,7 +17,9 @@ import (
 	"malrisk/connector/document"
 	"malrisk/connector/enginetest"
 	"malrisk/connector/job"
+	"malrisk/connector/store"
 	"malrisk/scoring"
+	"malrisk/scoring/intrusion"
 )
 
 // engine asks the real engine what Kibana would.
@@ -140,7 +143,9 @@ func (e engine) empty() (names []string) {
 }
 
 // mayBeEmpty is what the demo does not show, and provoke therefore adds.
-var mayBeEmpty = []string{"Health: Unreadable reports", "Health: Failed runs"}
+var mayBeEmpty = []string{"Health: Unreadable reports", "Health: Failed runs", "Hosts: Flow detections", failureRule}
+
+const failureRule = "Clustering, flow detection or retention failing"
 
 func TestPanelsAndRulesOnTheEngine(t *testing.T) {
 	e := engine{enginetest.New(t), t}
@@ -175,14 +180,16 @@ func (e engine) check(err error) {
 	}
 }
 
-// provoke has the connector meet an unreadable report and a failing job.
+// provoke has the connector meet an unreadable report, a failing job and a malicious flow.
 func (e engine) provoke(example *connector.Example) {
 	index := example.Store.Prefix + "-input-reports"
 	e.Put(enginetest.Doc{Index: index, Source: object{"greeting": "not a report"}})
-	failing := job.Job{Name: "score", Run: func(context.Context, *job.Tally) error { return errors.New("provoked") }}
+	failing := job.Job{Name: "cluster", Run: func(context.Context, *job.Tally) error { return errors.New("provoked") }}
 	if example.RunOnce(e.t.Context()) == nil || example.Runner.Run(e.t.Context(), failing) == nil {
 		e.t.Fatal("nothing failed")
 	}
+	scan := &intrusion.Detection{Host: netip.MustParseAddr("10.20.1.10"), Peer: netip.MustParseAddrPort("192.0.2.1:23"), Flows: 9, Flagged: 7, Peers: 1}
+	e.check(store.Put(e.t.Context(), example.Store, document.NewDetection(scan, time.Now().Add(-time.Hour), &intrusion.Model{})))
 }
 
 // checkWhoIsPaged puts every kind of finding, and runs of a connector that no longer works, before the real rules.
@@ -207,12 +214,16 @@ func (e engine) checkWhoIsPaged() {
 	run("score", document.RunFailed, time.Minute)
 	run("hosts", document.RunPartial, 20*time.Minute)
 	run("retrain", document.RunOK, 24*time.Hour)
+	run("cluster", document.RunFailed, 2*time.Hour)
+	run("cluster", document.RunOK, time.Minute)
+	run("flows", document.RunFailed, time.Minute)
 	e.Put(docs...)
 
 	want := map[string][]string{
 		"Critical malware risk":         {"critical cluster", "critical hosttraffic", "critical sample"},
 		"High-risk file seen on a host": {"critical hostsighting", "high hostsighting"},
 		"High malware risk":             {"high cluster", "high hosttraffic", "high sample"},
+		failureRule:                     {"flows failed"},
 		// These fire when they see nothing.
 		"Connector silent or failing": nil, "Host scoring silent or failing": {"hosts partial"}, "Retraining silent or failing": {"retrain ok"},
 	}
@@ -221,7 +232,7 @@ func (e engine) checkWhoIsPaged() {
 	}
 	for _, rule := range siteOf(e.Prefix()).Rules() {
 		query := as[queryRule](e.t, rule.Query)
-		if query.Enabled == strings.HasSuffix(query.Name, "High malware risk") || (query.Params.ThresholdComparator == "<") != (rule.Detection == nil) {
+		if query.Enabled == strings.HasSuffix(query.Name, "High malware risk") || (query.Params.ThresholdComparator == "<") != strings.Contains(query.Name, "silent") {
 			e.t.Errorf("%s: on is %t, and it fires %s its threshold", query.Name, query.Enabled, query.Params.ThresholdComparator)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 var rules = loadKibana[struct {
 	Findings []findingRule
 	Silences []silenceRule
+	Failures failureRule
 }]("rules.yaml")
 
 type findingRule struct {
@@ -22,6 +23,11 @@ type findingRule struct {
 }
 
 type silenceRule struct{ Job, Name string }
+
+type failureRule struct {
+	Name string
+	Jobs []string
+}
 
 // Rule is one alert rule, in the forms that Kibana's two rule engines take.
 type Rule struct {
@@ -50,7 +56,7 @@ func (s Site) Rules() (all []Rule) {
 	for _, rule := range rules().Silences {
 		all = append(all, Rule{nil, e.silenceQueryRule(rule, s.Silence[rule.Job]), uuid(e.id(rule.Job + "-silent"))})
 	}
-	return all
+	return append(all, Rule{nil, e.failureQueryRule(rules().Failures), uuid(e.id("failing"))})
 }
 
 func (e edition) detectionRule(rule findingRule) object {
@@ -77,10 +83,7 @@ func (e edition) detectionRule(rule findingRule) object {
 // findingQueryRule groups by finding. Ungrouped, the rule would stay active from one finding to the
 // next, and the second would notify nobody.
 func (e edition) findingQueryRule(rule findingRule) object {
-	body, params := e.queryRule(rule.Name, "findings", rule.Where, lookBack)
-	body["enabled"], params["thresholdComparator"], params["threshold"] = rule.Enabled, ">", []int{0}
-	params["groupBy"], params["termField"], params["termSize"] = "top", "event.id", maxAlerts
-	return body
+	return e.eachQueryRule(rule.Name, "findings", rule.Where, "event.id", rule.Enabled)
 }
 
 // silenceQueryRule counts the runs that did their work, and so covers both silence and failure.
@@ -88,6 +91,20 @@ func (e edition) silenceQueryRule(rule silenceRule, silence time.Duration) objec
 	worked := condition{{field: "malrisk.run.job", values: []string{rule.Job}}, {field: "malrisk.run.status", values: []string{"ok", "partial"}}}
 	body, params := e.queryRule(rule.Name, "runs", worked, silence)
 	body["enabled"], params["thresholdComparator"], params["threshold"], params["groupBy"] = true, "<", []int{1}, "all"
+	return body
+}
+
+// failureQueryRule groups by job, so that its alert names the job.
+func (e edition) failureQueryRule(rule failureRule) object {
+	failed := condition{{field: "malrisk.run.job", values: rule.Jobs}, {field: "malrisk.run.status", values: []string{"failed"}}}
+	return e.eachQueryRule(rule.Name, "runs", failed, "malrisk.run.job", true)
+}
+
+// eachQueryRule alerts once for each value that a field has in the recent matches.
+func (e edition) eachQueryRule(name, index string, where condition, field string, enabled bool) object {
+	body, params := e.queryRule(name, index, where, lookBack)
+	body["enabled"], params["thresholdComparator"], params["threshold"] = enabled, ">", []int{0}
+	params["groupBy"], params["termField"], params["termSize"] = "top", field, maxAlerts
 	return body
 }
 

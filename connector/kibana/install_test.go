@@ -85,7 +85,7 @@ func (s *site) release() {
 // paging lists the kinds of the rules on findings that are on.
 func (s *site) paging() (kinds []string) {
 	for key, rule := range s.Stored {
-		if rule["enabled"] == true && !strings.Contains(fmt.Sprint(rule["name"]), "silent") {
+		if rule["enabled"] == true && !strings.Contains(fmt.Sprint(rule["name"]), "failing") {
 			kinds = append(kinds, strings.Fields(key)[1])
 		}
 	}

@@ -86,6 +86,13 @@
       sort: ["@timestamp desc"]
       width: 24
       height: 14
+    - title: Flow detections
+      description: Windows in which the flow detector flagged a host's flows. Empty until the flows settings turn the detector on.
+      chart: list
+      index: detections
+      columns: [source.ip, destination.ip, destination.port, malrisk.detection.flagged, malrisk.detection.flows, event.reason]
+      sort: ["@timestamp desc"]
+      height: 12
 
 - title: Clusters
   description: Samples that behave alike or contact the same servers. A cluster has one row a period, dated at the period's start.

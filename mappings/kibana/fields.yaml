@@ -13,6 +13,8 @@ file.name: {label: File, width: 220}
 host.name: {label: Host, width: 160}
 host.ip: {label: Addresses, width: 140}
 source.ip: {label: Address, width: 140}
+destination.ip: {label: Peer, width: 140}
+destination.port: {label: Port, width: 80, format: {id: number, params: {pattern: "0"}}}
 malrisk.id: {label: Subject, width: 200}
 malrisk.level: {label: Level, width: 90}
 malrisk.status: {label: Status, width: 110}
@@ -47,6 +49,8 @@ malrisk.weight.value: {label: Weight, format: &percent {id: percent, params: {pa
 malrisk.weight.consistency_index: {label: Consistency index, format: *fine}
 malrisk.evidence.kind: {label: Evidence}
 malrisk.traffic.signals.kind: {label: Signal}
+malrisk.detection.flagged: {label: Flagged, width: 90}
+malrisk.detection.flows: {label: Flows, width: 80}
 malrisk.model.classifier.name: {label: Classifier}
 malrisk.model.classifier.accuracy: {label: Accuracy, format: *percent}
 malrisk.model.classifier.precision: {label: Precision, format: *percent}

@@ -34,8 +34,14 @@ findings:
     note: *triage
 
 # Each entry is an .es-query rule on PREFIX-runs that fires when the job has not done its work for
-# as long as its schedule allows. Scoring is passed over when collecting fails, so it speaks for both.
+# as long as its schedule allows. A job is passed over when one that it needs fails, so score speaks
+# for collect too, and hosts for traffic.
 silences:
   - {job: score, name: Connector silent or failing}
   - {job: retrain, name: Retraining silent or failing}
   - {job: hosts, name: Host scoring silent or failing}
+
+# Nothing needs these jobs, and two may be off, so their rule fires on a failed run and not on silence.
+failures:
+  name: Clustering, flow detection or retention failing
+  jobs: [cluster, flows, retain]
