@@ -1,6 +1,7 @@
 package check
 
 import (
+	"encoding/json"
 	"log/slog"
 	"maps"
 	"net/http"
@@ -14,6 +15,8 @@ import (
 	"malrisk/connector/config"
 	"malrisk/connector/enginetest"
 	"malrisk/connector/render"
+	"malrisk/scoring/intrusion"
+	"malrisk/scoring/intrusion/intrusiontest"
 )
 
 type object = map[string]any
@@ -132,6 +135,30 @@ func TestSettingsThatDoNotLoadAreAllNamedWithoutACluster(t *testing.T) {
 		counts(6, 0)
 	rules := writeFile(t, "mine.yaml", []byte("- {id: a, activity: sneezing}"))
 	diagnose(t, load(t, object{"scoring.rules": rules}), 0).has("failed settings bad-scoring", "mine.yaml", "sneezing")
+}
+
+func TestTheFilesToLearnFromAreRead(t *testing.T) {
+	t.Setenv("MALRISK_ELASTICSEARCH_URL", "")
+	diagnose(t, load(t, object{
+		"learning.verdicts": "absent.csv", "flows.model": writeFile(t, "model.json", []byte("[")),
+		"flows.train": []string{"absent", writeFile(t, "empty.csv", nil)},
+	}), 0).
+		has("failed settings bad-scoring", "absent.csv", "learning.verdicts").
+		has("failed settings bad-flows", "flows.model", "model.json").
+		has("failed settings bad-flows", "flows.train: absent").
+		has("warning settings bad-flows", "empty.csv").
+		counts(4, 1)
+
+	set := &intrusion.Set{}
+	for _, flow := range intrusiontest.Flows(intrusiontest.Host{Number: 1, From: time.Now(), Flows: 90, Scans: 23}) {
+		set.Add(&flow)
+	}
+	untried, err := intrusion.Train(t.Context(), []*intrusion.Set{set}, intrusion.Config{Detector: intrusion.Forest})
+	if err != nil {
+		t.Fatal(err)
+	}
+	content, _ := json.Marshal(untried)
+	diagnose(t, load(t, object{"flows.model": writeFile(t, "model.json", content)}), 0).has("warning settings unused-flow-model", "no trial")
 }
 
 func TestWhatAServerOrReportSaysStaysText(t *testing.T) {

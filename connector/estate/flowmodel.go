@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"malrisk/connector/document"
-	"malrisk/connector/files"
 	"malrisk/connector/flowmeter"
 	"malrisk/connector/store"
 	"malrisk/scoring"
@@ -61,10 +60,7 @@ func (r *flowsRun) useSaved(ctx context.Context) (refusal string, err error) {
 	if path == "" {
 		return "", nil
 	}
-	model, err := flowmeter.LoadModel(path)
-	if err == nil {
-		err = files.Wrap(path, model.Reads(&intrusion.Set{}))
-	}
+	model, err := flowmeter.LoadECSModel(path)
 	if err != nil {
 		return "", fmt.Errorf("flows.model: %w", err)
 	}

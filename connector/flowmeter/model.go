@@ -14,3 +14,12 @@ func LoadModel(path string) (*intrusion.Model, error) {
 	model, err := intrusion.Load(content)
 	return model, files.Wrap(path, err)
 }
+
+// LoadECSModel is LoadModel for the cluster's flows, which have none of a flow meter's measures.
+func LoadECSModel(path string) (*intrusion.Model, error) {
+	model, err := LoadModel(path)
+	if err != nil {
+		return nil, err
+	}
+	return model, files.Wrap(path, model.Reads(&intrusion.Set{}))
+}
