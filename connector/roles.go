@@ -28,6 +28,11 @@ type ApplicationGrant struct {
 	Resources   []string `json:"resources"`
 }
 
+// Roles are the two least roles, by name.
+func Roles(settings *config.Config) map[string]Role {
+	return map[string]Role{settings.Index.Prefix + "-setup": SetupRole(settings), settings.Index.Prefix + "-run": RunRole(settings)}
+}
+
 // RunRole is the least that "run", "ingest", "backfill" and the commands that only read need, once
 // "setup" has installed the templates.
 func RunRole(settings *config.Config) Role {

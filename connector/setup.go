@@ -2,12 +2,9 @@ package connector
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"time"
 
 	"malrisk/connector/config"
@@ -90,43 +87,4 @@ func setUpKibana(ctx context.Context, own *store.Store, client *kibana.Client, s
 		err = errors.Join(err, store.Save(context.WithoutCancel(ctx), own, key, ledger))
 	}
 	return outcome, err
-}
-
-// Roles are the two least roles, by name.
-func Roles(settings *config.Config) map[string]Role {
-	return map[string]Role{settings.Index.Prefix + "-setup": SetupRole(settings), settings.Index.Prefix + "-run": RunRole(settings)}
-}
-
-// Export writes what SetUp would install to a folder, with no server.
-func Export(folder string, settings *config.Config, site mappings.Site) error {
-	own, templates := &store.Store{Prefix: settings.Index.Prefix}, map[string]any{}
-	for _, index := range mappings.Indices() {
-		templates[own.Alias(index.Name)], _ = own.Template(index)
-	}
-	var detections []any
-	queries := map[string]any{}
-	for _, rule := range site.Rules() {
-		if queries[rule.QueryID] = rule.Query; rule.Detection != nil {
-			// Importing every file must not page twice.
-			detections, rule.Query["enabled"] = append(detections, rule.Detection), false
-		}
-	}
-	if err := os.MkdirAll(folder, 0o755); err != nil {
-		return err
-	}
-	for name, content := range map[string][]byte{
-		"objects.ndjson": kibana.NDJSON(site.SavedObjects()), "rules.ndjson": kibana.NDJSON(detections),
-		"query-rules.json": indented(queries), "templates.json": indented(templates), "roles.json": indented(Roles(settings)),
-	} {
-		if err := os.WriteFile(filepath.Join(folder, name), content, 0o644); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// indented encodes our own maps and structs, which cannot fail.
-func indented(value any) []byte {
-	content, _ := json.MarshalIndent(value, "", "  ")
-	return append(content, '\n')
 }

@@ -56,7 +56,7 @@ has neither when it showed nothing to compare, or when it is novel: like no clus
 		overrides(flags, name, "clusters."+strings.ReplaceAll(name, "-", "_"))
 	}
 	command.RunE = func(command *cobra.Command, paths []string) error {
-		if err := options.settle(flags.Changed, &a.settings.Clusters); err != nil {
+		if err := options.settle(command, &a.settings.Clusters); err != nil {
 			return usageError{err}
 		}
 		return a.cluster(command, paths, &options, out)
@@ -65,8 +65,9 @@ has neither when it showed nothing to compare, or when it is novel: like no clus
 }
 
 // settle lets the flags for networks imply --by, and puts --cost in the settings.
-func (o *clusterOptions) settle(given func(flag string) bool, settings *cluster.Settings) error {
-	if !given("by") && slices.ContainsFunc([]string{"contacted", "eps", "min-points"}, given) {
+func (o *clusterOptions) settle(command *cobra.Command, settings *cluster.Settings) error {
+	given := command.Flags().Changed
+	if !given("by") && givenAmong(command, "contacted", "eps", "min-points") != "" {
 		o.by = cluster.Network
 	}
 	if given("contacted") && strings.TrimSpace(o.contacted) == "" {

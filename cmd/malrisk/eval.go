@@ -57,7 +57,7 @@ is left out, and any other is malicious.
 	command.Flags().BoolVar(&e.crossValidate, "cross-validate", false, "measure the classifier in five folds; implied by --classifier, --all-features and --seed")
 	reportFlags(command)
 	command.RunE = func(command *cobra.Command, paths []string) error {
-		if err := e.settle(command.Flags().Changed, paths); err != nil {
+		if err := e.settle(command, paths); err != nil {
 			return err
 		}
 		return e.run(command, paths)
@@ -66,11 +66,10 @@ is left out, and any other is malicious.
 }
 
 // settle checks the flags and fills in their defaults.
-func (e *evaluation) settle(given func(flag string) bool, paths []string) error {
-	e.crossValidate = e.crossValidate || slices.ContainsFunc([]string{"classifier", "all-features", "seed"}, given)
-	forFiles := []string{"profile", "model", "rules", "allowlist", "learn"}
-	if i := slices.IndexFunc(forFiles, given); i >= 0 && len(paths) == 0 {
-		return usagef("--%s applies to files: the cluster's results are read as they were scored", forFiles[i])
+func (e *evaluation) settle(command *cobra.Command, paths []string) error {
+	e.crossValidate = e.crossValidate || givenAmong(command, "classifier", "all-features", "seed") != ""
+	if flag := givenAmong(command, "profile", "model", "rules", "allowlist", "learn"); flag != "" && len(paths) == 0 {
+		return usagef("--%s applies to files: the cluster's results are read as they were scored", flag)
 	}
 	return e.span.settle(paths, func(to time.Time) time.Time { return to.AddDate(0, 0, -30) })
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -12,17 +11,15 @@ import (
 	"malrisk/connector/document"
 	"malrisk/connector/elastic"
 	"malrisk/connector/files"
-	"malrisk/connector/grouping"
 	"malrisk/connector/render"
 	"malrisk/scoring"
-	"malrisk/scoring/cluster"
 )
 
 func init() { commands = append(commands, (*app).explainCommand) }
 
 func (a *app) explainCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "explain HASH|HOST|PATH",
+		Use:   "explain HASH|HOST|PATH...",
 		Short: "Show why a sample or host scored as it did",
 		Long: `Show a sample's category belief and each activity's weight, evidence and contribution, with the
 rules that fired, the calls that decided the classifier, and its nearest neighbours. A PATH is scored
@@ -32,12 +29,12 @@ A HOST, by name or address, is looked up there too: its latest days with evidenc
 		Example: `  malrisk explain storage/analyses/1234
   malrisk explain 9ec63c1aed7b2fad31a3b9daf44b2c27
   malrisk explain acct001`,
-		Args: cobra.ExactArgs(1),
+		Args: someArguments("give a HASH, a HOST or a PATH"),
 	}
 	modelFlags(command)
 	out := a.outputFlags(command)
 	command.RunE = func(command *cobra.Command, args []string) error {
-		if _, err := os.Stat(args[0]); err != nil && args[0] != files.Stdin {
+		if _, err := os.Stat(args[0]); err != nil && args[0] != files.Stdin && len(args) == 1 {
 			return a.explainStored(command, args[0], out)
 		}
 		return a.explainFiles(command, args, out)
@@ -45,36 +42,25 @@ A HOST, by name or address, is looked up there too: its latest days with evidenc
 	return command
 }
 
-// maxCompared bounds the search for neighbours among files, which compares each pair.
-const maxCompared = 500
-
 func (a *app) explainFiles(command *cobra.Command, paths []string, out *output) error {
 	scorer, model, err := a.scorerAndModel(command)
 	if err != nil {
 		return err
 	}
-	type explained struct {
-		*document.Explanation
-		item cluster.Item
-	}
-	read, err := readSamples(command.Context(), a, scorer.Reader, paths, func(sample *scoring.Sample, source document.Source) explained {
-		result := scorer.Result(sample, source, model)
-		return explained{connector.NewExplanation(result, sample, model), result.Item(sample, a.settings.Clusters)}
+	read, err := readSamples(command.Context(), a, scorer.Reader, paths, func(sample *scoring.Sample, source document.Source) connector.Unplaced {
+		return scorer.ExplainFile(sample, source, model, a.settings.Clusters)
 	})
 	if err != nil || len(read) == 0 {
 		return err
 	}
-	slices.SortStableFunc(read, func(a, b explained) int { return document.ByRisk(a.Sample, b.Sample) })
-	explanations, items := make([]*document.Explanation, len(read)), make([]cluster.Item, len(read))
-	for i, one := range read {
-		explanations[i], items[i] = one.Explanation, one.item
+	if len(read) > connector.MaxCompared {
+		a.note("Only the %d riskiest samples are given neighbours.", connector.MaxCompared)
 	}
-	for i := range min(len(read), maxCompared) {
-		if explanations[i].Neighbors, err = grouping.Nearest(items[i], items[:min(len(items), maxCompared)], a.settings.Clusters); err != nil {
-			return err
-		}
+	explanations, err := connector.Place(read, a.settings.Clusters)
+	if err != nil {
+		return err
 	}
-	return out.print(render.Explained(explanations))
+	return out.print(render.Explanations(explanations))
 }
 
 func (a *app) explainStored(command *cobra.Command, name string, out *output) error {
@@ -84,12 +70,15 @@ func (a *app) explainStored(command *cobra.Command, name string, out *output) er
 	} else if err != nil {
 		return err
 	}
+	if flag := givenAmong(command, "profile", "model", "rules", "allowlist"); flag != "" {
+		a.note("--%s applies to files: the cluster's results are shown as they were scored.", flag)
+	}
 	results, err := c.Explain(command.Context(), name)
 	if err != nil {
 		return err
 	}
 	if len(results) > 0 {
-		return out.print(render.Explained(results))
+		return out.print(render.Explanations(results))
 	}
 	hosts, err := c.HostResults(command.Context(), name)
 	if err != nil {

@@ -67,13 +67,25 @@ func (c choice[T]) listed() string {
 	return strings.Join(c.names[:last], ", ") + " or " + c.names[last]
 }
 
-// somePaths is the check of a command's PATH... arguments.
-func somePaths(_ *cobra.Command, paths []string) error {
-	if len(paths) == 0 {
-		return errors.New("give a PATH: a file, a folder or - for standard input")
+// givenAmong returns the first of the flags that was given, or "".
+func givenAmong(command *cobra.Command, names ...string) string {
+	if i := slices.IndexFunc(names, command.Flags().Changed); i >= 0 {
+		return names[i]
 	}
-	return nil
+	return ""
 }
+
+// someArguments says what is missing, where cobra would only count.
+func someArguments(missing string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return errors.New(missing)
+		}
+		return nil
+	}
+}
+
+var somePaths = someArguments("give a PATH: a file, a folder or - for standard input")
 
 // checkStdin refuses standard input as both --train and a PATH.
 func checkStdin(train, paths []string) error {

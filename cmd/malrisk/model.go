@@ -121,7 +121,7 @@ func (a *app) modelPinCommand() *cobra.Command {
 		Short:   "Score all new work by one model",
 		Long:    "Score all new work by one model, until \"model unpin\". Results already written change only by \"backfill\".\n\n" + modelHelp,
 		Example: "  malrisk model pin previous",
-		Args:    cobra.ExactArgs(1),
+		Args:    cobra.MatchAll(someArguments("give a MODEL"), cobra.MaximumNArgs(1)),
 		RunE: func(command *cobra.Command, args []string) error {
 			c, err := a.connect()
 			if err != nil {

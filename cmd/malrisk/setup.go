@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -37,11 +38,12 @@ Run it again after upgrading malrisk. What nobody has edited is upgraded, and ed
 	flags.BoolVar(&options.NoSecurity, "no-security", false, "alert through .es-query rules, and leave the Security app alone")
 	noDemo := flags.Bool("no-demo", false, "leave out the dashboards for the demo's data")
 	folder := flags.String("export", "", "write everything to `DIR` instead, with no server")
-	flags.String("space", "", "the `ID` of a Kibana space")
+	flags.String("space", "", "the `ID` of the Kibana space")
 	overrides(flags, "space", "kibana.space")
 	for _, other := range []string{"dry-run", "overwrite", "no-security"} {
 		command.MarkFlagsMutuallyExclusive("export", other)
 	}
+	out := a.outputFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if flags.Changed("export") && *folder == "" {
 			return usagef("--export needs a folder")
@@ -53,61 +55,62 @@ Run it again after upgrading malrisk. What nobody has edited is upgraded, and ed
 		if *noDemo {
 			site.DemoPrefix = ""
 		}
+		var changes []kibana.Change
+		var advice []string
 		if *folder != "" {
-			return a.exportSetup(*folder, site)
+			advice, err = a.exportSetup(*folder, site)
+		} else {
+			changes, advice, err = a.setUp(command.Context(), site, options)
 		}
 		// The roles are printed after a failure too, since it may be for want of one.
-		return errors.Join(a.setUp(command.Context(), site, options), a.printRoles())
+		err = errors.Join(err, out.print(render.Setup(changes, connector.Roles(a.settings))))
+		for _, sentence := range advice {
+			a.note("%s", render.Printed(sentence))
+		}
+		return err
 	}
 	return command
 }
 
-func (a *app) exportSetup(folder string, site mappings.Site) error {
-	if err := connector.Export(folder, a.settings, site); err != nil {
-		return err
+func (a *app) exportSetup(folder string, site mappings.Site) (advice []string, err error) {
+	names, err := connector.Export(folder, a.settings, site)
+	if err != nil {
+		return nil, err
 	}
-	a.note("Wrote objects.ndjson, rules.ndjson, query-rules.json, templates.json and roles.json to %s.", render.Printed(folder))
-	return a.printRoles()
+	return []string{fmt.Sprintf("Wrote to %s: %s.", folder, strings.Join(names, ", "))}, nil
 }
 
-func (a *app) setUp(ctx context.Context, site mappings.Site, options kibana.Options) (err error) {
+func (a *app) setUp(ctx context.Context, site mappings.Site, options kibana.Options) (changes []kibana.Change, advice []string, err error) {
 	if options.DryRun && !a.hasCluster() {
-		a.note("No cluster is set, so there is nothing to compare with. --export DIR writes what setup installs.")
-		return nil
+		return nil, []string{"No cluster is set, so there is nothing to compare with. --export DIR writes what setup installs."}, nil
 	}
 	var client *kibana.Client
 	if a.settings.Kibana.URL != "" {
 		if client, err = kibana.New(a.settings); err != nil {
-			return err
+			return nil, nil, err
 		}
 	}
 	outcome, err := connector.SetUp(ctx, a.settings, client, site, options)
-	if err := errors.Join(err, render.Installed(a.stdout, outcome.Changes)); err != nil {
-		return err
+	if err != nil {
+		return outcome.Changes, nil, err
 	}
-	a.advise(outcome, client, site, options)
-	return nil
+	return outcome.Changes, adviceOn(outcome, client, site, options), nil
 }
 
-func (a *app) advise(outcome kibana.Outcome, client *kibana.Client, site mappings.Site, options kibana.Options) {
+func adviceOn(outcome kibana.Outcome, client *kibana.Client, site mappings.Site, options kibana.Options) (advice []string) {
 	if slices.ContainsFunc(outcome.Changes, func(change kibana.Change) bool { return change.Action == kibana.Keep }) {
-		a.note(`What is marked "keep" was edited, or not installed by setup. --overwrite replaces it.`)
+		advice = append(advice, `What is marked "keep" was edited, or not installed by setup. --overwrite replaces it.`)
 	}
 	if outcome.WithoutSecurity {
-		a.note("Without the Security app, the query rules under Stack Management alert on findings.")
+		advice = append(advice, "Without the Security app, the query rules under Stack Management alert on findings.")
 	}
-	switch {
-	case client == nil:
-		a.note("No Kibana is set, so this covers the templates alone. Give MALRISK_KIBANA_URL for dashboards and rules.")
-	case !options.DryRun:
-		a.note("Start at %s%s. A rule notifies nobody until you give it an action.", client.Address(), site.StartPage())
+	if client == nil {
+		advice = append(advice, "No Kibana is set, so this covers the templates alone. Give MALRISK_KIBANA_URL for dashboards and rules.")
 	}
 	if options.DryRun {
-		a.note("This was a dry run: nothing was changed.")
+		advice = append(advice, "This was a dry run: nothing was changed.")
+	} else if client != nil {
+		advice = append(advice, "Start at "+client.Address()+site.StartPage()+". A rule notifies nobody until you give it an action.")
 	}
-}
-
-func (a *app) printRoles() error {
-	fmt.Fprintln(a.stdout, "\n# The least roles, for Dev Tools. Rules run under the credentials that installed them: keep those valid.")
-	return render.Roles(a.stdout, connector.Roles(a.settings))
+	return advice
 }

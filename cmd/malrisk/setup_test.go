@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"malrisk/connector"
 	"malrisk/connector/kibana/kibanatest"
 )
 
@@ -26,6 +27,15 @@ func TestSetup(t *testing.T) {
 	if writes() > 0 {
 		t.Errorf("a dry run made %d writes", writes())
 	}
+
+	planned := decoded[struct {
+		Changes []struct{ Action string }
+		Roles   map[string]connector.Role
+	}](t, malrisk(t, "setup", "--dry-run", "--format", "json").want(t, 0))
+	if len(planned.Roles) != 2 || planned.Changes[0].Action != "create" {
+		t.Errorf("got %+v", planned)
+	}
+	malrisk(t, "setup", "--dry-run", "--format", "csv").want(t, 0, "action,kind,name,state\ncreate,index template,", "Critical malware risk,on\n")
 
 	t.Setenv("MALRISK_KIBANA_URL", "")
 	malrisk(t, "setup").want(t, 0, "No Kibana is set", "PUT _security/role/"+engine.Prefix()+"-setup")

@@ -3,7 +3,6 @@ package kibana
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,10 +11,8 @@ import (
 	"mime/multipart"
 	"net/http"
 	"regexp"
-	"strings"
 
 	"malrisk/connector/config"
-	"malrisk/scoring"
 )
 
 type object = map[string]any
@@ -75,8 +72,8 @@ func (c *Client) Address() string {
 	return c.root + "/s/" + c.space
 }
 
-// checkSpace is needed because Kibana accepts writes to a space that does not exist.
-func (c *Client) checkSpace(ctx context.Context) error {
+// CheckSpace fails if the space does not exist. It is needed because Kibana accepts writes to such a space.
+func (c *Client) CheckSpace(ctx context.Context) error {
 	if c.space == "" {
 		return nil
 	}
@@ -141,31 +138,6 @@ func (c *Client) send(ctx context.Context, method, path, contentType string, con
 		return fmt.Errorf("%s did not answer as Kibana does: %w", c.root, err)
 	}
 	return nil
-}
-
-// refusal is Kibana's answer to a request that it did not carry out.
-type refusal struct {
-	status  int
-	Message string
-}
-
-func (r *refusal) Error() string {
-	cause := scoring.Shorten(cmp.Or(r.Message, http.StatusText(r.status)), 500)
-	switch {
-	case r.status == http.StatusUnauthorized:
-		// The message given with a 401 can quote the credential.
-		cause = "check the API key, or the username and password"
-	case r.status == http.StatusForbidden:
-		cause = strings.TrimSuffix(cause, ".") + "; these credentials need the role for setup"
-	case r.status < http.StatusBadRequest:
-		cause = "a redirect; give kibana.url as the final address, with its scheme and base path"
-	}
-	return fmt.Sprintf("Kibana answered %d: %s", r.status, cause)
-}
-
-func hasStatus(err error, status int) bool {
-	refused, ok := errors.AsType[*refusal](err)
-	return ok && refused.status == status
 }
 
 // NDJSON puts each value on a line. They are our own maps and structs, which always encode.

@@ -4,21 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 
 	"malrisk/connector/config"
 	"malrisk/mappings"
 )
-
-// StatusOf returns the HTTP status of a refusal, or 0 for any other error.
-func StatusOf(err error) int {
-	if refused, ok := errors.AsType[*refusal](err); ok {
-		return refused.status
-	}
-	return 0
-}
 
 // Credentials are those that the client sends, which may be Elasticsearch's.
 func (c *Client) Credentials() config.Endpoint { return c.credentials }
@@ -41,9 +32,6 @@ func (c *Client) Build(ctx context.Context) (Build, error) {
 	}
 	return answer.Version, err
 }
-
-// CheckSpace fails if the configured space does not exist.
-func (c *Client) CheckSpace(ctx context.Context) error { return c.checkSpace(ctx) }
 
 // Absent returns the titles of the objects that the space lacks.
 func (c *Client) Absent(ctx context.Context, objects []mappings.SavedObject) (titles []string, err error) {

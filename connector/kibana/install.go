@@ -22,10 +22,11 @@ type Options struct {
 
 // Change is what was done, or would be, about one thing.
 type Change struct {
-	Action     Action
-	Kind, Name string
+	Action Action `json:"action"`
+	Kind   string `json:"kind"`
+	Name   string `json:"name"`
 	// State is "on" or "off" for a rule.
-	State string
+	State string `json:"state,omitempty"`
 }
 
 // Outcome is what Install did, also when a part of it failed.
@@ -53,7 +54,7 @@ type installation struct {
 // Install brings the space up to date with the content, and notes in the ledger what it wrote. One
 // item's failure does not stop the others.
 func (c *Client) Install(ctx context.Context, objects []mappings.SavedObject, rules []mappings.Rule, ledger Ledger, options Options) (Outcome, error) {
-	if err := c.checkSpace(ctx); err != nil {
+	if err := c.CheckSpace(ctx); err != nil {
 		return Outcome{}, err
 	}
 	in := &installation{Options: options, client: c, ledger: ledger}

@@ -38,7 +38,7 @@ func tourSamples(out Output, report Report) error {
 		len(report.Samples), len(report.Models), strings.Join(levels, ", "), counts[""])
 	err := Samples(tops).printTable(out)
 	fmt.Fprint(out, "\nWhy the first is first:\n\n")
-	return cmp.Or(err, Explanations(report.Samples[:1]).Text(out))
+	return cmp.Or(err, Explanations([]*document.Explanation{{Sample: report.Samples[0]}}).Text(out))
 }
 
 func tourHosts(out Output, ranked []*document.Host) error {

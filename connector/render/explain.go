@@ -22,17 +22,8 @@ var (
 	faint = text.Colors{text.Faint}
 )
 
-// Explanations is Explained for bare results.
-func Explanations(samples []*document.Sample) Results[*document.Explanation] {
-	explanations := make([]*document.Explanation, len(samples))
-	for i, sample := range samples {
-		explanations[i] = &document.Explanation{Sample: sample}
-	}
-	return Explained(explanations)
-}
-
-// Explained lays out results one by one, with the evidence behind each activity.
-func Explained(explanations []*document.Explanation) Results[*document.Explanation] {
+// Explanations lays out results one by one, with the evidence behind each activity.
+func Explanations(explanations []*document.Explanation) Results[*document.Explanation] {
 	samples := make([]*document.Sample, len(explanations))
 	for i, explanation := range explanations {
 		samples[i] = explanation.Sample

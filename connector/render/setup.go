@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -10,12 +11,28 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"malrisk/connector"
 	"malrisk/connector/kibana"
 )
 
-// Installed lists what setup did. Rules, dashboards, and whatever was kept or replaced are named; the
+// Setup lays out what setup did, and the least roles.
+func Setup(changes []kibana.Change, roles map[string]connector.Role) Results[kibana.Change] {
+	type row = kibana.Change
+	return Results[row]{
+		Title: "Setup", Rows: changes, Whole: map[string]any{"changes": append([]row{}, changes...), "roles": roles},
+		Text: func(out Output) error { return cmp.Or(printChanges(out, changes), printRoles(out, roles)) },
+		Columns: []Column[row]{
+			{Name: "action", Value: func(c row) any { return c.Action }},
+			{Name: "kind", Value: func(c row) any { return c.Kind }},
+			{Name: "name", Value: func(c row) any { return c.Name }},
+			{Name: "state", Value: func(c row) any { return c.State }},
+		},
+	}
+}
+
+// printChanges is brief. Rules, dashboards, and whatever was kept or replaced are named; the
 // rest is counted.
-func Installed(out io.Writer, changes []kibana.Change) error {
+func printChanges(out io.Writer, changes []kibana.Change) error {
 	table := tabwriter.NewWriter(out, 0, 0, columnGap, ' ', 0)
 	counts := map[kibana.Change]int{}
 	for _, change := range changes {
@@ -40,8 +57,9 @@ func Installed(out io.Writer, changes []kibana.Change) error {
 // textList finds an indented list of texts, which reads better on one line.
 var textList = regexp.MustCompile(`\[\s+"[^{\[\]]*\]`)
 
-// Roles prints each role as a request for Kibana's Dev Tools.
-func Roles[Role any](out io.Writer, roles map[string]Role) error {
+// printRoles prints each role as a request for Kibana's Dev Tools.
+func printRoles(out io.Writer, roles map[string]connector.Role) error {
+	fmt.Fprintln(out, "\n# The least roles, for Dev Tools. Rules run under the credentials that installed them: keep those valid.")
 	for _, name := range slices.Sorted(maps.Keys(roles)) {
 		content, err := json.MarshalIndent(roles[name], "", "  ")
 		if err != nil {

@@ -1,15 +1,19 @@
 package connector
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"malrisk/connector/document"
 	"malrisk/connector/elastic"
+	"malrisk/connector/grouping"
 	"malrisk/connector/store"
 	"malrisk/scoring"
 	"malrisk/scoring/classify"
 	"malrisk/scoring/cluster"
+	"malrisk/scoring/ml/parallel"
 	"malrisk/scoring/risk"
 )
 
@@ -60,4 +64,32 @@ func NewExplanation(result *document.Sample, sample *scoring.Sample, model *risk
 		explanation.DecidingCalls = model.Classifier.Explain(new(classify.NewExample(sample, "")), callsShown)
 	}
 	return explanation
+}
+
+// Unplaced is the explanation of a sample from a file, before its neighbours are known.
+type Unplaced struct {
+	explanation *document.Explanation
+	item        cluster.Item
+}
+
+// ExplainFile scores and explains a sample from a file.
+func (s *Scorer) ExplainFile(sample *scoring.Sample, source document.Source, model *risk.Model, settings cluster.Settings) Unplaced {
+	result := s.Result(sample, source, model)
+	return Unplaced{NewExplanation(result, sample, model), result.Item(sample, settings)}
+}
+
+// MaxCompared bounds the search for neighbours among files, which compares each pair.
+const MaxCompared = 500
+
+// Place ranks explanations, and gives the first MaxCompared their neighbours among one another.
+func Place(unplaced []Unplaced, settings cluster.Settings) ([]*document.Explanation, error) {
+	slices.SortStableFunc(unplaced, func(a, b Unplaced) int { return document.ByRisk(a.explanation.Sample, b.explanation.Sample) })
+	explanations, items := make([]*document.Explanation, len(unplaced)), make([]cluster.Item, len(unplaced))
+	for i, one := range unplaced {
+		explanations[i], items[i] = one.explanation, one.item
+	}
+	items = items[:min(len(items), MaxCompared)]
+	failures := make([]error, len(items))
+	parallel.For(len(items), func(i int) { explanations[i].Neighbors, failures[i] = grouping.Nearest(items[i], items, settings) })
+	return explanations, cmp.Or(failures...)
 }
