@@ -12,7 +12,7 @@ import (
 
 // retainedWith gives, for each retention setting, the working indices that go with its own.
 var retainedWith = map[string][]string{
-	"samples": {"watches"}, "hosts": {"journals", "traces"}, "traffic": {"baselines", "detections"}, "clusters": {"members"},
+	"samples": {"watches"}, "hosts": {"journals", "traces", "sightings"}, "traffic": {"baselines", "detections"}, "clusters": {"members"},
 }
 
 // workingDays outlasts the 30 days of a sighting and a monthly baseline, however short the retention.

@@ -130,7 +130,7 @@ func (r *scoringRun) scoreDigests(ctx context.Context, refs []elastic.Ref) (refu
 	}
 	written, err := store.Update(ctx, r.Store, results, resultChanged)
 	if err == nil || errors.Is(err, store.ErrRefused) {
-		_, unwatched := store.Update(ctx, r.Store, watches, store.Always[document.Watch])
+		_, unwatched := store.Update(ctx, r.Store, watches, (*document.Watch).Succeeds)
 		err = cmp.Or(unwatched, err)
 	}
 	refused = refusedIDs(results, watches)

@@ -44,7 +44,7 @@ var shapes = map[string]func() any{
 	"queue": shape[document.Queued], "receipts": shape[document.Receipt], "runs": shape[document.Run],
 	"samples": shape[document.Sample], "traces": shape[document.Trace], "traffic": shape[document.Traffic],
 	"detections": shape[document.Detection], "detectors": shape[document.Detector],
-	"watches": shape[document.Watch], "weights": shape[document.Weight],
+	"sightings": shape[document.Sighting], "watches": shape[document.Watch], "weights": shape[document.Weight],
 }
 
 func shape[T any]() any { return new(T) }

@@ -1,7 +1,9 @@
 package document
 
 import (
+	"maps"
 	"net/netip"
+	"slices"
 	"time"
 
 	"malrisk/scoring"
@@ -62,13 +64,17 @@ type Spread struct {
 // maxHostNames bounds the lists; the counts are exact.
 const maxHostNames = 1000
 
+func firstNames(hosts map[string]bool) []string {
+	return slices.Sorted(maps.Keys(hosts))[:min(len(hosts), maxHostNames)]
+}
+
 // NewSpread lays out a sample's sightings, of which there may be none.
 func NewSpread(spread *host.Spread) Spread {
 	if spread == nil {
 		return Spread{}
 	}
-	doc := Spread{Count: len(spread.Saw), Names: spread.Saw[:min(len(spread.Saw), maxHostNames)], FirstSeen: spread.First, LastSeen: spread.Last}
-	doc.Contacted.Count, doc.Contacted.Names = len(spread.Contacted), spread.Contacted[:min(len(spread.Contacted), maxHostNames)]
+	doc := Spread{Count: len(spread.Saw), Names: firstNames(spread.Saw), FirstSeen: spread.First, LastSeen: spread.Last}
+	doc.Contacted.Count, doc.Contacted.Names = len(spread.Contacted), firstNames(spread.Contacted)
 	return doc
 }
 

@@ -40,23 +40,80 @@ func histogram(interval time.Duration) Object {
 	return Object{"field": "@timestamp", "fixed_interval": fmt.Sprintf("%ds", int(interval.Seconds()))}
 }
 
+// bucket is how many documents an interval has and, if asked for, the sum of their sequence numbers.
+type bucket struct {
+	Key    int64
+	Count  int `json:"doc_count"`
+	Writes struct{ Value float64 }
+}
+
+func (c *Client) buckets(ctx context.Context, indices []string, query Object, interval time.Duration, measures Object) ([]bucket, error) {
+	var answer struct{ Buckets []bucket }
+	intervals := histogram(interval)
+	intervals["min_doc_count"] = 1
+	err := c.aggregate(ctx, indices, query, Object{"date_histogram": intervals, "aggs": measures}, &answer)
+	return answer.Buckets, err
+}
+
 // Counts returns the number of matching documents in each interval that has any, by its start in
 // epoch seconds.
 func (c *Client) Counts(ctx context.Context, indices []string, query Object, interval time.Duration) (map[int64]int, error) {
-	var answer struct {
-		Buckets []struct {
-			Key   int64
-			Count int `json:"doc_count"`
-		}
-	}
-	intervals := histogram(interval)
-	intervals["min_doc_count"] = 1
-	err := c.aggregate(ctx, indices, query, Object{"date_histogram": intervals}, &answer)
+	buckets, err := c.buckets(ctx, indices, query, interval, Object{})
 	counts := map[int64]int{}
-	for _, bucket := range answer.Buckets {
-		counts[bucket.Key/1000] = bucket.Count
+	for _, b := range buckets {
+		counts[b.Key/1000] = b.Count
 	}
 	return counts, err
+}
+
+// Fingerprints is Counts with, for each interval, a text that any write of a matching document changes.
+func (c *Client) Fingerprints(ctx context.Context, indices []string, query Object, interval time.Duration) (map[int64]string, error) {
+	buckets, err := c.buckets(ctx, indices, query, interval, Object{"writes": Object{"sum": Object{"field": "_seq_no"}}})
+	prints := map[int64]string{}
+	for _, b := range buckets {
+		prints[b.Key/1000] = fmt.Sprintf("%d:%.0f", b.Count, b.Writes.Value)
+	}
+	return prints, err
+}
+
+// valuesPage is under the engine's limit on buckets.
+const valuesPage = 50_000
+
+// Values returns the distinct values of a keyword or address field among the matching documents, in no order.
+func (c *Client) Values(ctx context.Context, indices []string, query Object, field string) ([]string, error) {
+	return c.values(ctx, indices, query, field, 0, 1)
+}
+
+// values asks for one part of the values, by their hash, and for smaller parts if it is too large.
+// A composite aggregation would go through every document again for each page.
+func (c *Client) values(ctx context.Context, indices []string, query Object, field string, part, parts int) (values []string, err error) {
+	var answer struct {
+		LeftOut int `json:"sum_other_doc_count"`
+		Buckets []struct{ Key string }
+	}
+	// Without the hint the engine would first number every value in the index.
+	terms := Object{"field": field, "size": valuesPage, "shard_size": valuesPage, "execution_hint": "map"}
+	if parts > 1 {
+		terms["include"] = Object{"partition": part, "num_partitions": parts}
+	}
+	if err := c.aggregate(ctx, indices, query, Object{"terms": terms}, &answer); err != nil {
+		return nil, err
+	}
+	if answer.LeftOut == 0 {
+		for _, bucket := range answer.Buckets {
+			values = append(values, bucket.Key)
+		}
+		return values, nil
+	}
+	const fold = 4
+	for i := range fold {
+		more, err := c.values(ctx, indices, query, field, part+i*parts, fold*parts)
+		if err != nil {
+			return nil, err
+		}
+		values = append(values, more...)
+	}
+	return values, nil
 }
 
 // Grouping picks one document for each value of Field in each Interval: the first by Sort.

@@ -14,8 +14,8 @@ type Field struct {
 	// DocValues is set when every index that maps the field has them, and all or none as a date.
 	DocValues bool
 	Date      bool
-	// IP is set when every index that maps the field has it as an address.
-	IP bool
+	// Type is set when every index that maps the field has the same one, with doc values.
+	Type string
 }
 
 // Fields returns those fields that match the names, which may have wildcards, and that some index maps.
@@ -42,13 +42,16 @@ func (c *Client) Fields(ctx context.Context, indices, names []string) (map[strin
 		return nil, fmt.Errorf("reading the fields of %s: %w", strings.Join(indices, ","), err)
 	}
 	for name, types := range answer.Fields {
-		dates, docValues := 0, true
+		dates, docValues, only := 0, true, ""
 		for kind, capable := range types {
 			if docValues = docValues && capable.Aggregatable; strings.HasPrefix(kind, "date") {
 				dates++
 			}
+			if len(types) == 1 && docValues {
+				only = kind
+			}
 		}
-		fields[name] = Field{DocValues: docValues && (dates == 0 || dates == len(types)), Date: dates > 0, IP: len(types) == 1 && types["ip"].Aggregatable}
+		fields[name] = Field{DocValues: docValues && (dates == 0 || dates == len(types)), Date: dates > 0, Type: only}
 	}
 	return fields, nil
 }

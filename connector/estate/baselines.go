@@ -5,12 +5,12 @@ import (
 	"maps"
 	"net/netip"
 	"slices"
-	"time"
 
 	"malrisk/connector/document"
 	"malrisk/connector/elastic"
 	"malrisk/connector/store"
 	"malrisk/scoring"
+	"malrisk/scoring/host"
 	"malrisk/scoring/traffic"
 )
 
@@ -49,9 +49,8 @@ func (j *Jobs) baselinesOf(ctx context.Context, period scoring.Period) ([]*traff
 func (j *Jobs) loadBaselines(ctx context.Context, period scoring.Period) (map[netip.Addr]*traffic.Baseline, error) {
 	baselines := map[netip.Addr]*traffic.Baseline{}
 	search := elastic.Object{"size": baselinePage, "query": elastic.Term("malrisk.period", period.String())}
-	return baselines, scan(ctx, j.Store, "baselines", search, func(stored store.Stored[document.Baseline]) error {
+	return baselines, scan(ctx, j.Store, "baselines", search, func(stored store.Stored[document.Baseline]) {
 		baselines[stored.Doc.Source.IP] = stored.Doc.Malrisk.Baseline
-		return nil
 	})
 }
 
@@ -84,12 +83,11 @@ func (j *Jobs) learn(ctx context.Context, past scoring.Period) (learnt []*traffi
 		delete(old, host)
 		windows = nil
 	}
-	err = j.scanWindows(ctx, elastic.Object{"query": during(past), "sort": []string{"source.ip"}}, func(result *traffic.Result) error {
+	err = j.scanWindows(ctx, elastic.Object{"query": during(past), "sort": []string{"source.ip"}}, func(result *traffic.Result) {
 		if len(windows) > 0 && windows[0].Host != result.Host {
 			finish(windows[0].Host)
 		}
 		windows = append(windows, result)
-		return nil
 	})
 	if len(windows) > 0 {
 		finish(windows[0].Host)
@@ -103,9 +101,9 @@ func (j *Jobs) learn(ctx context.Context, past scoring.Period) (learnt []*traffi
 // corroborated returns the addresses of the hosts against which there was more than their traffic.
 func (j *Jobs) corroborated(ctx context.Context, period scoring.Period) (map[netip.Addr]bool, error) {
 	addresses := map[netip.Addr]bool{}
-	query := elastic.All(during(period), elastic.Term("malrisk.corroborated", true))
-	return addresses, j.Store.Client.Earliest(ctx, []string{j.Store.Alias("hosts")}, query, "host.ip", func(text string, _ time.Time) {
-		address, _ := netip.ParseAddr(text) // the field's type is ip
-		addresses[address] = true
-	})
+	found, err := j.values(ctx, "hosts", elastic.All(during(period), elastic.Term("malrisk.corroborated", true)), "host.ip")
+	for _, address := range found {
+		addresses[host.AddressOf(address)] = true
+	}
+	return addresses, err
 }

@@ -8,40 +8,16 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
 	"malrisk/connector/beats"
 	"malrisk/connector/elastic"
+	"malrisk/connector/job"
 	"malrisk/scoring"
 	"malrisk/scoring/traffic"
 )
-
-// span is a half-open stretch of time, with about how many documents it holds.
-type span struct {
-	from, to time.Time
-	count    int
-}
-
-func (s span) query(queries ...elastic.Object) elastic.Object {
-	bounds := elastic.Object{"gte": s.from.UnixMilli(), "lt": s.to.UnixMilli(), "format": "epoch_millis"}
-	return elastic.All(append([]elastic.Object{elastic.Range("@timestamp", bounds)}, queries...)...)
-}
-
-func (s span) holds(t time.Time) bool { return !t.Before(s.from) && t.Before(s.to) }
-
-// cut returns pieces of equal length, no shorter than a millisecond.
-func (s span) cut(pieces int) (cuts []span) {
-	millis := s.to.Sub(s.from).Milliseconds()
-	n := max(1, min(int64(pieces), millis))
-	at := func(i int64) time.Time { return s.from.Add(time.Duration(millis*i/n) * time.Millisecond) }
-	for i := range n {
-		cuts = append(cuts, span{at(i), at(i + 1), s.count / int(n)})
-	}
-	return cuts
-}
 
 // cluster reads the Beats indices. Its methods call use for one observation at a time.
 type cluster struct {
@@ -242,4 +218,12 @@ func (c *cluster) readHealth(ctx context.Context, whole span, use func(*scoring.
 		}
 	}
 	return nil
+}
+
+func (c *cluster) report(tally *job.Tally) {
+	tally.Read += c.tally.Total()
+	tally.Skipped += c.tally.Total() - c.tally.Understood
+	if c.tally.Total() > 0 {
+		tally.Note = c.tally.String()
+	}
 }

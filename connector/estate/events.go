@@ -4,68 +4,42 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 
 	"malrisk/connector/document"
 	"malrisk/connector/store"
+	"malrisk/scoring"
 	"malrisk/scoring/host"
 )
 
-// collect reads the ledger's stale windows into journals and traces.
-func (r *hostsRun) collect(ctx context.Context, l *ledger, read func(span, *host.Collector) error, whole bool) error {
-	if len(l.stale) == 0 {
-		return nil
-	}
-	l.expect(r.tally)
-	for _, chunk := range l.chunks() {
-		collector := host.NewCollector(r.Settings.Estate.Scope(), r.Rules, r.watchlist)
-		collector.AllFiles = true
-		if err := read(chunk, collector); err != nil {
-			return err
-		}
-		var replaced span
-		if whole && r.backfilling() {
-			replaced = chunk
-		}
-		if err := cmp.Or(r.keepJournals(ctx, collector.Journals(), replaced), r.keepTraces(ctx, collector.Traces())); err != nil {
-			return err
-		}
-		if err := l.done(ctx, chunk, r.tally); err != nil {
-			return err
-		}
-	}
-	if err := r.Store.Refresh(ctx, "journals", "traces"); err != nil {
-		return err
-	}
-	return l.save(ctx)
-}
-
+// collectEvents reads the windows with new host events into journals and traces.
 func (r *hostsRun) collectEvents(ctx context.Context) error {
-	return r.collect(ctx, r.events, func(chunk span, collector *host.Collector) error {
+	return r.events.each(ctx, r.tally, func(chunk span) error {
+		collector := r.newCollector()
 		if err := r.cluster.readEvents(ctx, chunk, eventQuery, collector.Add); err != nil {
 			return err
 		}
-		return r.cluster.readHealth(ctx, chunk, collector.Add)
-	}, true)
+		if err := r.cluster.readHealth(ctx, chunk, collector.Add); err != nil {
+			return err
+		}
+		var replaced span
+		if r.backfilling() {
+			replaced = chunk
+		}
+		return r.keep(ctx, collector, replaced)
+	})
 }
 
-// collectContacts counts only the events that name a watched indicator. A new sample's indicators
-// and a late event both change a window's count, so either order is found.
-func (r *hostsRun) collectContacts(ctx context.Context) error {
-	indicators := r.unlessStock(r.watchlist.Keys(host.Contacted))
-	if len(indicators) == 0 {
-		return nil
-	}
-	query := r.cluster.contactQuery(indicators)
-	contacts, err := r.openLedger(ctx, r.cluster, "contacts", r.horizon, query, true)
-	if err != nil {
-		return err
-	}
-	return r.collect(ctx, contacts, func(chunk span, collector *host.Collector) error {
-		return r.cluster.readEvents(ctx, chunk, query, collector.Add)
-	}, false)
+// newCollector keeps a trace of every file, for samples yet to come.
+func (r *hostsRun) newCollector() *host.Collector {
+	return host.NewCollector(r.Settings.Estate.Scope(), r.Rules, nil)
 }
 
-// keepJournals merges journals into the stored ones, whose acts within replaced give way.
+// keep merges what was collected into what is stored. Stored acts within replaced give way.
+func (r *hostsRun) keep(ctx context.Context, collector *host.Collector, replaced span) error {
+	return cmp.Or(r.keepJournals(ctx, collector.Journals(), replaced), r.keepTraces(ctx, collector.Traces()))
+}
+
 func (r *hostsRun) keepJournals(ctx context.Context, journals []*host.Journal, replaced span) error {
 	var docs []*document.Journal
 	for _, journal := range journals {
@@ -76,16 +50,30 @@ func (r *hostsRun) keepJournals(ctx context.Context, journals []*host.Journal, r
 		kept.Acts = maps.Clone(kept.Acts)
 		maps.DeleteFunc(kept.Acts, func(_ string, act host.Act) bool { return replaced.holds(act.Time) })
 		next.Malrisk.Journal.Merge(&kept)
+		*next = *document.NewJournal(next.Malrisk.Journal)
 		return true
 	})
 	return err
 }
 
+// keepTraces keeps, of the contacts, only those with a sample's indicator.
 func (r *hostsRun) keepTraces(ctx context.Context, traces []host.Trace) error {
+	var contacted []string
+	for _, trace := range traces {
+		if !trace.Way.IsFile() {
+			contacted = append(contacted, trace.Keys...)
+		}
+	}
+	indicators, err := r.indicatorsAmong(ctx, scoring.Distinct(contacted))
+	if err != nil {
+		return err
+	}
 	var docs []*document.Trace
 	for _, trace := range traces {
-		docs = append(docs, document.NewTrace(trace))
+		if _, watched := slices.BinarySearch(indicators, trace.Keys[0]); watched || trace.Way.IsFile() {
+			docs = append(docs, document.NewTrace(trace))
+		}
 	}
-	_, err := store.UpdateDocs(ctx, r.Store, docs, func(next, stored *document.Trace) bool { return next.Timestamp.Before(stored.Timestamp) })
+	_, err = store.UpdateDocs(ctx, r.Store, docs, func(next, stored *document.Trace) bool { return next.Timestamp.Before(stored.Timestamp) })
 	return err
 }

@@ -37,7 +37,7 @@ func (p *pages) allow(hostName string, e host.Evidence) bool {
 func (r *hostsRun) findings(doc *document.Host, paged *pages) (findings []*document.Finding) {
 	least, evidence := r.Settings.Findings.MinLevel, doc.Malrisk.Evidence
 	sighting := slices.IndexFunc(evidence, func(e host.Evidence) bool { return e.Kind == host.Sighted })
-	freshFrom := document.FreshFrom(r.state.Ran, r.Now())
+	freshFrom := document.FreshFrom(r.last.Ran, r.Now())
 	for i, e := range evidence {
 		enough := scoring.LevelOf(e.Points).AtLeast(least)
 		if !doc.Malrisk.Level.AtLeast(least) || i > 0 && (i != sighting || !enough) || r.leavesToLiveRun(e) {
@@ -54,7 +54,7 @@ func (r *hostsRun) findings(doc *document.Host, paged *pages) (findings []*docum
 
 // leavesToLiveRun keeps a backfill from silencing for good what the next run would page for.
 func (r *hostsRun) leavesToLiveRun(e host.Evidence) bool {
-	lastRun := r.state.Ran
+	lastRun := r.last.Ran
 	if lastRun.IsZero() {
 		lastRun = r.Now()
 	}

@@ -8,11 +8,9 @@ import (
 
 	"malrisk/connector/beats"
 	"malrisk/connector/document"
-	"malrisk/connector/elastic"
 	"malrisk/connector/job"
 	"malrisk/connector/store"
 	"malrisk/scoring"
-	"malrisk/scoring/host"
 	"malrisk/scoring/intrusion"
 	"malrisk/scoring/traffic"
 )
@@ -61,20 +59,12 @@ func (r *flowsRun) judgeStale(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	ledger, err := r.openLedger(ctx, c, "flows", horizon, flowQuery, false)
+	ledger, err := r.openLedger(ctx, c, "flows", horizon, flowQuery)
 	if err != nil || len(ledger.stale) == 0 {
 		return err
 	}
-	ledger.expect(r.tally)
-	for _, chunk := range ledger.chunks() {
-		if err = r.judge(ctx, chunk); err == nil {
-			err = ledger.done(ctx, chunk, r.tally)
-		}
-		if err != nil {
-			break
-		}
-	}
-	return cmp.Or(err, r.Store.Refresh(ctx, "detections"), ledger.save(ctx))
+	err = ledger.each(ctx, r.tally, func(chunk span) error { return r.judge(ctx, chunk) })
+	return cmp.Or(err, r.Store.Refresh(ctx, "detections"))
 }
 
 func (r *flowsRun) judge(ctx context.Context, chunk span) error {
@@ -131,13 +121,4 @@ func (r *flowsRun) replaceDetections(ctx context.Context, chunk span, docs []*do
 		current[doc.Event.ID] = true
 	}
 	return r.Store.DeleteOthers(ctx, "detections", chunk.query(), current)
-}
-
-// withDetections adds the flow detector's findings on the scored days to the anomalies.
-func (r *hostsRun) withDetections(ctx context.Context, anomalies []host.Anomaly) ([]host.Anomaly, error) {
-	err := scan(ctx, r.Store, "detections", elastic.Object{"query": r.scored.query()}, func(stored store.Stored[document.Detection]) error {
-		anomalies = append(anomalies, stored.Doc.Anomaly())
-		return nil
-	})
-	return anomalies, err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -13,20 +14,39 @@ import (
 	"malrisk/connector/store"
 	"malrisk/scoring"
 	"malrisk/scoring/host"
-	"malrisk/scoring/traffic"
 )
+
+// The hosts job keeps each step's outcome in an index, and does again only what rests on a change:
+//
+//	events ─▶ journals ──────────────────┐
+//	       └▶ traces ─┬─▶ sightings ─────┼─▶ hosts, findings
+//	watches ──────────┘       │     anomalies
+//	                          └─▶ the hosts in samples' results
+//
+// What has changed is always stored, so the run after a failure finds it too: a watch is marked
+// pending, a window's count differs from its ledger's, a day's anomalies have another fingerprint,
+// and the job's own documents were written since hostsState.Unfinished.
 
 const hostsKey = "checkpoint:hosts"
 
 // hostsState is what one run of the hosts job leaves to the next.
 type hostsState struct {
 	Ran time.Time `json:"ran,omitzero"`
-	// Inputs is what inputs gave before that run.
-	Inputs string `json:"inputs,omitempty"`
-	// Days has, for each day that was scored, a hash of all that its scores rest on.
-	Days map[int64]uint64 `json:"days"`
-	// Stock lists, sorted, the dropped hashes and indicators that proved to be widespread.
-	Stock []string `json:"stock,omitempty"`
+	// Unfinished is when the first run began that has not been followed by a whole one.
+	Unfinished time.Time `json:"unfinished,omitzero"`
+	// Basis is a hash of the rules and settings. Under any other, everything is done again.
+	Basis string `json:"basis,omitempty"`
+	// From is the first day that was scored.
+	From time.Time `json:"from,omitzero"`
+	// Anomalies has a fingerprint of each day's anomalous windows and detections.
+	Anomalies map[int64]string `json:"anomalies,omitempty"`
+	// Guests has the start of each guest's last analysis.
+	Guests map[string]time.Time `json:"guests,omitempty"`
+	Relays host.Relays          `json:"relays,omitempty"`
+	// Size is the number of hosts, counted no further than one above host.SmallEstate.
+	Size int `json:"size,omitempty"`
+	// Stock has the dropped hashes and indicators that proved to be widespread.
+	Stock map[string]bool `json:"stock,omitempty"`
 }
 
 // hostsRun is one run of the hosts job.
@@ -34,18 +54,21 @@ type hostsRun struct {
 	*Jobs
 	tally   *job.Tally
 	cluster *cluster
-	state   hostsState
+	rescore Rescore
+	// last is the state as the run found it, and next as it will leave it.
+	last, next hostsState
 	// horizon is where events are looked for, and scored the days that get results.
 	horizon, scored span
-	events          *ledger
-
-	watches   []store.Stored[document.Watch]
-	watchlist *host.Watchlist
-	guests    *host.Guests
-	directory *host.Directory
+	// afresh takes everything as changed.
+	afresh           bool
+	events, contacts *ledger
+	// watches are those that changed, or that have passed out of reach.
+	watches []store.Stored[document.Watch]
+	// recast are the hosts that have become, or ceased to be, guests or relays.
+	recast []string
+	// rebound are the days on which an address may now be another host's.
+	rebound daySet
 }
-
-const day = 24 * time.Hour
 
 // Rescore scores analyses again, with what their watches now say was found, and stores those watches.
 type Rescore func(context.Context, []*document.Watch) error
@@ -57,55 +80,29 @@ func (j *Jobs) Hosts(ctx context.Context, tally *job.Tally, rescore Rescore) err
 		return err
 	}
 	defer c.report(tally)
-	r := &hostsRun{Jobs: j, tally: tally, cluster: c}
-	started := j.Now()
-	if r.state, err = store.Load[hostsState](ctx, r.Store, hostsKey); err != nil {
+	r := &hostsRun{Jobs: j, tally: tally, cluster: c, rescore: rescore, rebound: daySet{}}
+	if err := inTurn(ctx, r.findWindows, r.loadState, r.findWatches, r.findAnomalies, r.findRelays); err != nil || r.isIdle() {
 		return err
 	}
-	inputs, err := r.inputs(ctx)
-	if err != nil || inputs == r.state.Inputs && !j.backfilling() {
-		return err
-	}
-	steps := []func(context.Context) error{
-		r.open, r.loadWatches,
+	return inTurn(ctx,
+		r.begin,
 		// First, since a guest's events may raise a sample to the level at which its contacts count.
-		func(ctx context.Context) error { return r.witness(ctx, rescore) },
-		r.collectEvents, r.collectContacts, r.score,
-	}
+		r.witness, r.collectEvents, r.collectContacts,
+		r.findRelays, r.findGuests, r.findRebound, r.countHosts,
+		r.join, r.scoreDays, r.keepSpreads, r.finish,
+	)
+}
+
+func inTurn(ctx context.Context, steps ...func(context.Context) error) error {
 	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return err
 		}
 	}
-	if j.backfilling() {
-		return nil
-	}
-	r.state.Ran, r.state.Inputs = started.UTC(), inputs
-	return store.Save(ctx, j.Store, hostsKey, r.state)
+	return nil
 }
 
-// inputs is a hash that changes with anything that the job reads, and costs a few counts.
-func (r *hostsRun) inputs(ctx context.Context) (string, error) {
-	now := r.Now().UTC()
-	// Windows from the future come due as time passes.
-	events, err := r.Store.Client.Count(ctx, r.cluster.indices, elastic.Range("@timestamp", elastic.Object{"lt": now.Truncate(traffic.Length).Add(2 * traffic.Length)}))
-	facts := []any{events, dayOf(now), r.Rules.Version(), r.Settings.Estate, r.Settings.Events, r.Settings.Findings}
-	for _, kind := range []string{"watches", "traffic", "detections", "journals"} {
-		if err != nil {
-			return "", err
-		}
-		var page *elastic.Page
-		if err = r.Store.Refresh(ctx, kind); err == nil {
-			page, err = r.Store.Client.Search(ctx, elastic.Search{Indices: []string{r.Store.Alias(kind)}, Body: elastic.Object{
-				"size": 0, "aggs": elastic.Object{"writes": elastic.Object{"sum": elastic.Object{"field": "_seq_no"}}},
-			}})
-			facts = append(facts, page.Total, string(page.Aggregations))
-		}
-	}
-	return scoring.ID(fmt.Sprint(facts...)), err
-}
-
-func (r *hostsRun) open(ctx context.Context) (err error) {
+func (r *hostsRun) findWindows(ctx context.Context) (err error) {
 	events, err := r.Jobs.horizon(ctx, r.cluster, hostQuery)
 	flows, flowsErr := r.Jobs.horizon(ctx, r.cluster, flowQuery)
 	if err := cmp.Or(err, flowsErr); err != nil {
@@ -119,83 +116,68 @@ func (r *hostsRun) open(ctx context.Context) (err error) {
 		// Traces outlive a short history, and a new sample reaches back to them.
 		r.scored.from = dayOf(r.horizon.from.Add(min(0, r.Settings.Events.History-host.Reach)))
 	}
-	r.events, err = r.openLedger(ctx, r.cluster, "events", events, hostQuery, false)
+	if r.events, err = r.openLedger(ctx, r.cluster, "events", events, hostQuery); err != nil {
+		return err
+	}
+	r.contacts, err = r.openLedger(ctx, r.cluster, "contacts", r.horizon, anyExists(contactFields))
 	return err
 }
 
-func (r *hostsRun) unlessStock(keys []string) []string {
-	return slices.DeleteFunc(keys, func(key string) bool {
-		_, stock := slices.BinarySearch(r.state.Stock, key)
-		return stock && !r.backfilling()
-	})
+// watched is when the analyses started that can be evidence on a scored day.
+func (r *hostsRun) watched() span { return r.scored.reach() }
+
+// traced is when those analyses' hosts may have met them.
+func (r *hostsRun) traced() span { return r.watched().reach() }
+
+func (r *hostsRun) loadState(ctx context.Context) (err error) {
+	r.last, err = store.Load[hostsState](ctx, r.Store, hostsKey)
+	basis := scoring.ID(fmt.Sprint(r.Rules.Version(), r.Settings.Estate, r.Settings.Events, r.Settings.Findings))
+	r.next = hostsState{Ran: r.Now().UTC(), Basis: basis, From: r.scored.from, Guests: map[string]time.Time{}, Stock: map[string]bool{}}
+	r.afresh = r.backfilling() || basis != r.last.Basis || r.scored.from.Before(r.last.From)
+	if !r.afresh {
+		maps.Copy(r.next.Guests, r.last.Guests)
+	}
+	if !r.backfilling() {
+		maps.Copy(r.next.Stock, r.last.Stock)
+	}
+	return cmp.Or(err, r.Store.Refresh(ctx, "watches", "traffic", "detections"))
 }
 
-// reachOf widens a span by all that is within reach of it.
-func reachOf(s span) span {
-	return span{from: s.from.Add(-host.Reach - day), to: s.to.Add(host.Reach + day)}
+// isIdle is false once a day, so that Ran tells a quiet estate from a connector that was down.
+func (r *hostsRun) isIdle() bool {
+	return !r.afresh && r.last.Unfinished.IsZero() && len(r.events.stale)+len(r.contacts.stale)+len(r.watches) == 0 &&
+		maps.Equal(r.last.Anomalies, r.next.Anomalies) && maps.Equal(r.last.Relays, r.next.Relays) &&
+		r.last.From.Equal(r.next.From) && dayOf(r.last.Ran).Equal(dayOf(r.next.Ran))
 }
 
-// score joins the stored journals, traces and windows to the watchlist.
-func (r *hostsRun) score(ctx context.Context) error {
-	days := days{}
-	// A sample within reach of a scored day counts the hosts within its own reach.
-	everything := reachOf(reachOf(r.scored))
-	r.directory = newDirectory(r.Settings, r.guests)
-	err := scan(ctx, r.Store, "journals", elastic.Object{"query": everything.query(), "seq_no_primary_term": true}, func(stored store.Stored[document.Journal]) error {
-		r.directory.Learn(stored.Doc.Malrisk.Journal)
-		days.of(stored.Doc.Timestamp).note(stored.ID, stored.Version)
-		return nil
-	})
-	if err != nil {
-		return err
+// begin stores what the next run needs if this one fails. A backfill sees other samples than a
+// live run does, so it too leaves the next to start afresh.
+func (r *hostsRun) begin(ctx context.Context) error {
+	// The clock is the one that stamps the writes.
+	if now := time.Now().UTC().Truncate(time.Millisecond); r.last.Unfinished.IsZero() || now.Before(r.last.Unfinished) {
+		r.last.Unfinished = now
 	}
-	anomalies, err := r.anomalies(ctx)
-	if err != nil {
-		return err
+	if r.afresh {
+		r.last.Basis = ""
 	}
-	sightings, err := r.sightings(ctx, everything)
-	if err != nil {
-		return err
-	}
-	days.add(r.directory, sightings, anomalies)
-	if err := r.scoreDays(ctx, days); err != nil {
-		return err
-	}
-	return r.keepSpreads(ctx, host.Spreads(sightings))
+	return cmp.Or(store.Save(ctx, r.Store, hostsKey, r.last), r.Store.Refresh(ctx, "journals", "traces", "sightings", "hosts"))
 }
 
-// anomalies returns what the network detectors found on the scored days, and tells the directory of relays.
-func (r *hostsRun) anomalies(ctx context.Context) (anomalies []host.Anomaly, err error) {
-	notable := elastic.Any(elastic.Term("malrisk.traffic.anomalous", true), elastic.Exists("malrisk.traffic.roles"))
-	err = r.scanWindows(ctx, elastic.Object{"query": r.scored.query(notable)}, func(result *traffic.Result) error {
-		anomalies = r.directory.Observe(result, anomalies)
-		return nil
-	})
-	if err != nil {
-		return nil, err
+// changed matches the job's own documents that have been written since the last whole run, and any others given.
+func (r *hostsRun) changed(others ...elastic.Object) elastic.Object {
+	if r.afresh {
+		return elastic.All()
 	}
-	return r.withDetections(ctx, anomalies)
+	return elastic.Any(append(slices.Clip(others), elastic.Range("event.ingested", elastic.Object{"gte": r.last.Unfinished}))...)
 }
 
-func (r *hostsRun) sightings(ctx context.Context, within span) ([]host.Sighting, error) {
-	others := r.watchlist.Keys(host.Dropped, host.Contacted)
-	sought := r.unlessStock(slices.Clone(others))
-	var traces []host.Trace
-	query := within.query(anyTerm([]string{"malrisk.trace.keys"}, append(r.watchlist.Keys(host.Itself), sought...)))
-	err := scan(ctx, r.Store, "traces", elastic.Object{"query": query}, func(stored store.Stored[document.Trace]) error {
-		traces = append(traces, stored.Doc.Malrisk.Trace)
-		return nil
-	})
-	sightings, stock := r.watchlist.Sightings(traces, r.directory)
-	// A stock file's traces may still be found through another of its hashes.
-	sightings = slices.DeleteFunc(sightings, func(s host.Sighting) bool {
-		_, found := slices.BinarySearch(sought, s.Key)
-		return !found && s.Relation != host.Itself
-	})
-	unsought := slices.DeleteFunc(others, func(key string) bool {
-		_, found := slices.BinarySearch(sought, key)
-		return found
-	})
-	r.state.Stock = scoring.Distinct(append(unsought, stock...))
-	return sightings, err
+// finish saves the state before it settles the watches, from which some of that was learnt.
+func (r *hostsRun) finish(ctx context.Context) error {
+	if err := r.Store.DeleteOthers(ctx, "sightings", withdrawn, nil); err != nil || r.backfilling() {
+		return err
+	}
+	if err := store.Save(ctx, r.Store, hostsKey, r.next); err != nil {
+		return err
+	}
+	return r.settleWatches(ctx)
 }

@@ -37,6 +37,8 @@ func anyTerm(fields, values []string) elastic.Object {
 	return anyOf(queries)
 }
 
+func oneOf(field string, values []string) elastic.Object { return anyTerm([]string{field}, values) }
+
 var flowQuery = anyExists(beats.ServerFields)
 
 // eventQuery finds what may be a host event. Metricbeat's list of processes has their fields, and is none.
@@ -52,6 +54,8 @@ var eventQuery = elastic.All(
 var healthFields = append([]string{"host.ip"}, beats.LoadFields...)
 
 var hostQuery = elastic.Any(eventQuery, anyExists(healthFields))
+
+var contactFields = slices.Concat(beats.ServerFields, beats.DomainFields)
 
 // splitAddresses is needed because an ip field refuses a query for anything else.
 func splitAddresses(keys []string) (addresses, names []string) {
@@ -73,7 +77,7 @@ func (c *cluster) contactQuery(indicators []string) elastic.Object {
 // machineQuery finds the events of machines by name, in any letter case and with any domain, or by address.
 func (c *cluster) machineQuery(machines []string) elastic.Object {
 	addresses, names := splitAddresses(machines)
-	queries := []elastic.Object{anyTerm([]string{"host.ip"}, addresses)}
+	queries := []elastic.Object{oneOf("host.ip", addresses)}
 	for _, field := range c.mapped(beats.MachineFields) {
 		for _, name := range names {
 			queries = append(queries, elastic.Object{"prefix": elastic.Object{field: elastic.Object{"value": name, "case_insensitive": true}}})

@@ -103,31 +103,49 @@ func (r *reading) add(o *scoring.Observation) {
 	}
 }
 
-func newDirectory(settings *config.Config, guests *host.Guests) *host.Directory {
-	directory := host.NewDirectory(guests)
+func configuredRelays(settings *config.Config) host.Relays {
+	relays := host.Relays{}
 	for _, address := range settings.Estate.Relays {
-		directory.Proxy(address)
+		relays.Add(address, true)
 	}
-	return directory
+	return relays
 }
 
-func (r Replay) score(reading *reading) ([]*host.Result, map[string]*host.Spread) {
-	directory, journals, traces := newDirectory(r.Settings, reading.guests), reading.collector.Journals(), reading.collector.Traces()
-	for _, journal := range journals {
-		directory.Learn(journal)
-	}
+func (r Replay) score(reading *reading) ([]*host.Result, host.Spreads) {
+	journals, traces, relays := reading.collector.Journals(), reading.collector.Traces(), configuredRelays(r.Settings)
+	relays.AddVias(traces)
+	directory := host.DirectoryOf(reading.guests, journals, relays)
 	sightings, _ := reading.watchlist.Sightings(traces, directory)
-	suspects := slices.DeleteFunc(host.Score(directory, journals, sightings, nil), func(result *host.Result) bool { return !result.Corroborated() })
-	corroborated := func(address netip.Addr, period scoring.Period) bool {
-		return slices.ContainsFunc(suspects, func(result *host.Result) bool {
-			return period.Cadence.PeriodOf(result.Day) == period && slices.Contains(result.Addresses, address)
-		})
-	}
+	suspects := r.suspects(host.Score(directory, journals, sightings, nil))
 	var anomalies []host.Anomaly
-	for result := range r.judge(reading.aggregator, corroborated) {
-		anomalies = directory.Observe(result, anomalies)
+	for result := range r.judge(reading.aggregator, func(address netip.Addr, period scoring.Period) bool { return suspects[period][address] }) {
+		if result.Resolver || result.Proxy {
+			relays.Add(result.Host, result.Proxy)
+		}
+		if result.Anomalous() {
+			anomalies = append(anomalies, host.AnomalyOf(result))
+		}
 	}
 	// The traffic has shown which hosts are resolvers and proxies.
 	sightings, _ = reading.watchlist.Sightings(traces, directory)
-	return host.Score(directory, journals, sightings, anomalies), host.Spreads(sightings)
+	spreads := host.Spreads{}
+	for _, sighting := range sightings {
+		spreads.Add(sighting)
+	}
+	return host.Score(directory, journals, sightings, anomalies), spreads
+}
+
+// suspects returns, for each period, the addresses of the hosts against which there was more than their traffic.
+func (r Replay) suspects(results []*host.Result) map[scoring.Period]map[netip.Addr]bool {
+	suspects := map[scoring.Period]map[netip.Addr]bool{}
+	for _, result := range slices.DeleteFunc(results, func(result *host.Result) bool { return !result.Corroborated() }) {
+		period := r.Settings.Traffic.Period.PeriodOf(result.Day)
+		if suspects[period] == nil {
+			suspects[period] = map[netip.Addr]bool{}
+		}
+		for _, address := range result.Addresses {
+			suspects[period][address] = true
+		}
+	}
+	return suspects
 }

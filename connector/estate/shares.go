@@ -33,7 +33,7 @@ func (s share) isLast() bool { return !s.high.IsValid() }
 
 func (c *cluster) sharesOf(ctx context.Context, chunk span, networks []netip.Prefix) ([]share, error) {
 	whole := []share{{span: chunk, flows: flowQuery}}
-	if chunk.count <= inHand || !c.fields["source.ip"].IP || !c.fields["destination.ip"].IP {
+	if chunk.count <= inHand || c.fields["source.ip"].Type != "ip" || c.fields["destination.ip"].Type != "ip" {
 		return whole, nil
 	}
 	var hosts []netip.Addr

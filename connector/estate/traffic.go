@@ -44,7 +44,7 @@ func (j *Jobs) Traffic(ctx context.Context, tally *job.Tally) error {
 		return err
 	}
 	run := &trafficRun{Jobs: j, tally: tally, monitor: traffic.NewMonitor(j.Settings.Traffic.Detector)}
-	if run.ledger, err = j.openLedger(ctx, c, "traffic", horizon, flowQuery, false); err != nil || len(run.ledger.stale) == 0 {
+	if run.ledger, err = j.openLedger(ctx, c, "traffic", horizon, flowQuery); err != nil || len(run.ledger.stale) == 0 {
 		return err
 	}
 	run.ledger.expect(tally)
@@ -197,10 +197,7 @@ func (r *trafficRun) prepare(ctx context.Context, chunk span) error {
 	if r.recalled = chunk.to; !missed.from.Before(missed.to) {
 		return nil
 	}
-	return r.scanWindows(ctx, elastic.Object{"query": missed.query()}, func(result *traffic.Result) error {
-		r.monitor.Recall(result)
-		return nil
-	})
+	return r.scanWindows(ctx, elastic.Object{"query": missed.query()}, r.monitor.Recall)
 }
 
 func (r *trafficRun) enter(ctx context.Context, period scoring.Period) error {
@@ -218,19 +215,6 @@ func (r *trafficRun) enter(ctx context.Context, period scoring.Period) error {
 
 func during(period scoring.Period) elastic.Object { return elastic.During(period.Start, period.End()) }
 
-func (j *Jobs) scanWindows(ctx context.Context, body elastic.Object, take func(*traffic.Result) error) error {
-	return scan(ctx, j.Store, "traffic", body, func(stored store.Stored[document.Traffic]) error { return take(stored.Doc.Result()) })
-}
-
-// scan passes on one of malrisk's own documents at a time.
-func scan[T any](ctx context.Context, s *store.Store, kind string, body elastic.Object, take func(store.Stored[T]) error) error {
-	body["size"] = cmp.Or(body["size"], any(2000))
-	return store.Scan(ctx, s, kind, body, func(page []store.Stored[T]) error {
-		for _, stored := range page {
-			if err := take(stored); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+func (j *Jobs) scanWindows(ctx context.Context, body elastic.Object, take func(*traffic.Result)) error {
+	return scan(ctx, j.Store, "traffic", body, func(stored store.Stored[document.Traffic]) { take(stored.Doc.Result()) })
 }

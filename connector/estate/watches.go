@@ -2,151 +2,166 @@ package estate
 
 import (
 	"context"
-	"fmt"
+	"errors"
+	"maps"
 	"reflect"
 	"slices"
 
-	"malrisk/connector/beats"
 	"malrisk/connector/document"
 	"malrisk/connector/elastic"
 	"malrisk/connector/store"
 	"malrisk/scoring"
 	"malrisk/scoring/host"
-	"malrisk/scoring/traffic"
 )
 
-func (r *hostsRun) loadWatches(ctx context.Context) error {
-	if err := r.Store.Refresh(ctx, "watches"); err != nil {
+// findWatches includes those that have passed out of reach, since they no longer share their keys with others.
+func (r *hostsRun) findWatches(ctx context.Context) (err error) {
+	query := r.watched().query()
+	if !r.afresh {
+		query = r.watched().query(elastic.Term("malrisk.pending", true))
+	}
+	if !r.backfilling() && !r.last.From.IsZero() {
+		query = elastic.Any(query, span{from: span{from: r.last.From}.reach().from, to: r.watched().from}.query())
+	}
+	if count, err := r.Store.Client.Count(ctx, []string{r.Store.Alias("watches")}, query); err != nil || count == 0 {
 		return err
 	}
-	r.watches = nil
-	var watches []*host.Watch
-	search := elastic.Object{"query": reachOf(r.scored).query(), "seq_no_primary_term": true}
-	err := scan(ctx, r.Store, "watches", search, func(stored store.Stored[document.Watch]) error {
-		r.watches, watches = append(r.watches, stored), append(watches, stored.Doc.Malrisk.Watch)
-		return nil
-	})
-	r.watchlist, r.guests = host.NewWatchlist(watches), host.NewGuests(r.Settings.Estate.Scope(), watches)
+	r.watches, err = r.storedWatches(ctx, query)
 	return err
 }
 
-// guestEvents changes when an event is added to a window of the analysis, or the rules change.
-func (r *hostsRun) guestEvents(watch *host.Watch) string {
-	run, count := watch.Span(), 0
-	for at := run.First.Truncate(traffic.Length); !at.After(run.Last) && at.Sub(run.First) < day; at = at.Add(traffic.Length) {
-		count += r.events.found[at.Unix()]
-	}
-	return fmt.Sprint(r.Rules.Version(), "/", count)
+func (r *hostsRun) storedWatches(ctx context.Context, query elastic.Object) (watches []store.Stored[document.Watch], err error) {
+	err = scan(ctx, r.Store, "watches", elastic.Object{"query": query}, func(stored store.Stored[document.Watch]) { watches = append(watches, stored) })
+	return watches, err
 }
 
-// guestBatch keeps a query within the engine's limit on clauses.
-const guestBatch = 100
+func watchOf(doc *document.Watch) *host.Watch { return doc.Malrisk.Watch }
 
-// witness looks for the guests' own events during the analyses for which there may be new ones.
-func (r *hostsRun) witness(ctx context.Context, rescore Rescore) error {
-	due := slices.DeleteFunc(slices.Clone(r.watches), func(stored store.Stored[document.Watch]) bool {
-		watch, read := stored.Doc.Malrisk.Watch, stored.Doc.Malrisk.Found.GuestEvents
-		return read != "" && (!r.horizon.holds(watch.Started) || read == r.guestEvents(watch) && !r.backfilling())
-	})
-	if len(due) == 0 {
-		return nil
+func watchesOf(stored []store.Stored[document.Watch]) []*host.Watch {
+	watches := make([]*host.Watch, len(stored))
+	for i := range stored {
+		watches[i] = watchOf(stored[i].Doc)
 	}
-	witness := host.NewWitness(r.guests, r.Rules)
-	for batch := range slices.Chunk(due, guestBatch) {
-		search := elastic.Object{"size": 1000, "query": r.guestQuery(batch)}
-		if err := r.cluster.scan(ctx, &beats.Parser{}, search, witness.Add); err != nil {
-			return err
-		}
-	}
-	return r.keepGuestHits(ctx, due, witness.Hits(), rescore)
+	return watches
 }
 
-func (r *hostsRun) keepGuestHits(ctx context.Context, due []store.Stored[document.Watch], hits map[string][]scoring.Hit, rescore Rescore) error {
-	var raised []*document.Watch
-	var checked []*elastic.Write
-	for _, stored := range due {
-		info := &stored.Doc.Malrisk
-		before := info.Found.GuestEvents
-		info.Found.GuestEvents = r.guestEvents(info.Watch)
-		// No hits may only mean that the Beats index has been deleted.
-		if found := hits[stored.ID]; found != nil && !reflect.DeepEqual(found, info.Found.GuestHits) {
-			info.Found.GuestHits, raised = found, append(raised, stored.Doc)
-		} else if before != info.Found.GuestEvents {
-			checked = append(checked, rewriting(stored))
-		}
+// reread returns the watches as they are stored now.
+func (r *hostsRun) reread(ctx context.Context, watches []store.Stored[document.Watch]) ([]store.Stored[document.Watch], error) {
+	refs := make([]elastic.Ref, len(watches))
+	for i, stored := range watches {
+		refs[i] = stored.Ref
 	}
-	if _, err := r.Store.Write(ctx, checked); err != nil {
-		return err
-	}
-	if len(raised) > 0 {
-		if err := rescore(ctx, raised); err != nil {
-			return err
-		}
-	}
-	return r.loadWatches(ctx)
+	return store.Get[document.Watch](ctx, r.Store, refs)
 }
 
-// rewriting gives way to the score job. What is lost by that, the next run finds again.
-func rewriting[T any](stored store.Stored[T]) *elastic.Write {
-	return &elastic.Write{Action: elastic.Index, Ref: stored.Ref, If: stored.Version, Document: stored.Doc}
-}
-
-func (r *hostsRun) guestQuery(batch []store.Stored[document.Watch]) elastic.Object {
-	var times []elastic.Object
-	var watches []*host.Watch
-	for _, stored := range batch {
-		watch := stored.Doc.Malrisk.Watch
-		watches = append(watches, watch)
-		bounds := elastic.Object{"gte": watch.Span().First.UnixMilli(), "lte": watch.Span().Last.UnixMilli(), "format": "epoch_millis"}
-		times = append(times, elastic.Range("@timestamp", bounds), elastic.Range("event.ingested", bounds))
-	}
-	machines := host.NewGuests(r.Settings.Estate.Scope(), watches).Names()
-	return elastic.All(eventQuery, r.cluster.machineQuery(machines), anyOf(times))
-}
-
-// keepSpreads puts the hosts into the results whose hosts have changed. Nothing is scored again.
-func (r *hostsRun) keepSpreads(ctx context.Context, spreads map[string]*host.Spread) error {
-	var changed []store.Stored[document.Watch]
+// changedKeys returns, sorted, what keys gives for the changed watches, and the keys that they have lost.
+func (r *hostsRun) changedKeys(keys func(*host.Watch) []string) []string {
+	var all []string
 	for _, stored := range r.watches {
-		if spread, found := document.NewSpread(spreads[stored.ID]), &stored.Doc.Malrisk.Found; !reflect.DeepEqual(spread, found.Hosts) {
-			found.Hosts, changed = spread, append(changed, stored)
+		all = append(append(all, keys(watchOf(stored.Doc))...), stored.Doc.Malrisk.FormerKeys...)
+	}
+	return scoring.Distinct(all)
+}
+
+// watchesDuring returns the watches whose analyses had their guests at some time in one of the spans.
+func (r *hostsRun) watchesDuring(ctx context.Context, spans []span) (watches []store.Stored[document.Watch], err error) {
+	for batch := range slices.Chunk(spans, clauseBatch) {
+		var overlaps []elastic.Object
+		for _, s := range batch {
+			overlaps = append(overlaps, elastic.All(elastic.Range("@timestamp", elastic.Object{"lt": s.to}), elastic.Range("event.end", elastic.Object{"gte": s.from})))
+		}
+		found, err := r.storedWatches(ctx, r.watched().query(anyOf(overlaps)))
+		if err != nil {
+			return nil, err
+		}
+		watches = append(watches, found...)
+	}
+	return distinctWatches(watches), nil
+}
+
+// distinctWatches keeps the first of each that exists.
+func distinctWatches(lists ...[]store.Stored[document.Watch]) []store.Stored[document.Watch] {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Concat(lists...), func(stored store.Stored[document.Watch]) bool {
+		again := seen[stored.ID]
+		seen[stored.ID] = true
+		return again || stored.Doc == nil
+	})
+}
+
+// keyBatch is how many hashes, addresses and domains are followed up at a time.
+const keyBatch = 10_000
+
+// watchlistFor returns the watchlist of all samples within reach, as far as it is about the keys.
+func (r *hostsRun) watchlistFor(ctx context.Context, keys []string) (*host.Watchlist, error) {
+	own, shared := setOf(keys), setOf(keys)
+	for {
+		query := r.watched().query(elastic.Any(
+			oneOf("malrisk.watch.hashes", keys),
+			anyTerm([]string{"malrisk.watch.dropped", "malrisk.watch.indicators"}, slices.Collect(maps.Keys(shared))),
+		))
+		var watches []*host.Watch
+		err := store.Scan(ctx, r.Store, "watches", elastic.Object{"size": storedPage, "query": query}, func(page []store.Stored[document.Watch]) error {
+			for _, w := range watchesOf(page) {
+				w.Hashes, w.Dropped, w.Indicators = only(own, w.Hashes), only(shared, w.Dropped), only(shared, w.Indicators)
+				watches = append(watches, w)
+			}
+			// A file that half of all samples drop must not have them all read.
+			if len(page) == storedPage && dropCommonplace(shared, watches[len(watches)-storedPage:]) {
+				return errNarrowed
+			}
+			return nil
+		})
+		if !errors.Is(err, errNarrowed) {
+			return host.NewWatchlist(watches), err
 		}
 	}
-	if len(changed) == 0 {
-		return nil
+}
+
+var errNarrowed = errors.New("fewer keys will do")
+
+func dropCommonplace(keys map[string]bool, watches []*host.Watch) (dropped bool) {
+	for key := range host.Commonplace(watches) {
+		delete(keys, key)
+		dropped = true
 	}
-	// The score job copies a watch's hosts into its result, so it must not come between the two writes.
-	return r.Store.WithLease(ctx, "score", func(ctx context.Context) error {
-		for batch := range slices.Chunk(changed, 500) {
-			if err := r.writeSpreads(ctx, batch); err != nil {
-				return err
+	return dropped
+}
+
+func setOf(keys []string) map[string]bool {
+	set := make(map[string]bool, len(keys))
+	for _, key := range keys {
+		set[key] = true
+	}
+	return set
+}
+
+// only changes keys in place.
+func only(set map[string]bool, keys []string) []string {
+	return slices.DeleteFunc(keys, func(key string) bool { return !set[key] })
+}
+
+// settleWatches leaves pending a watch that the score job has changed since this run read it.
+func (r *hostsRun) settleWatches(ctx context.Context) error {
+	pending := slices.DeleteFunc(r.watches, func(stored store.Stored[document.Watch]) bool { return !stored.Doc.Malrisk.Pending })
+	for batch := range slices.Chunk(pending, storedPage) {
+		now, err := r.reread(ctx, batch)
+		if err != nil {
+			return err
+		}
+		var writes []*elastic.Write
+		for i, stored := range now {
+			if stored.Doc == nil {
+				continue
+			}
+			if seen, info := &batch[i].Doc.Malrisk, &stored.Doc.Malrisk; reflect.DeepEqual(seen.Watch, info.Watch) && slices.Equal(seen.FormerKeys, info.FormerKeys) {
+				info.Pending, info.FormerKeys = false, nil
+				writes = append(writes, rewriting(stored))
 			}
 		}
-		return r.Store.Refresh(ctx, "samples")
-	})
-}
-
-// writeSpreads writes the watches last, since they are what says that the results are up to date.
-func (r *hostsRun) writeSpreads(ctx context.Context, watches []store.Stored[document.Watch]) error {
-	refs := make([]elastic.Ref, len(watches))
-	for i, watch := range watches {
-		refs[i] = r.Store.Ref("samples", watch.Doc.Malrisk.Month, watch.ID)
-	}
-	results, err := store.Get[document.Sample](ctx, r.Store, refs)
-	if err != nil {
-		return err
-	}
-	var resultWrites, watchWrites []*elastic.Write
-	for i, result := range results {
-		if watchWrites = append(watchWrites, rewriting(watches[i])); result.Doc != nil {
-			result.Doc.Malrisk.Hosts = watches[i].Doc.Malrisk.Found.Hosts
-			resultWrites = append(resultWrites, rewriting(result))
+		if _, err := r.Store.Write(ctx, writes); err != nil {
+			return err
 		}
 	}
-	written, err := r.Store.Write(ctx, resultWrites)
-	if r.tally.Written += written; err != nil {
-		return err
-	}
-	_, err = r.Store.Write(ctx, watchWrites)
-	return err
+	return nil
 }

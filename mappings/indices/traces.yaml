@@ -1,6 +1,7 @@
 # Each hashed file that a host had on a day, and its contacts with samples' addresses and domains.
 monthly: true
 fields:
+  malrisk.nameless: boolean
   malrisk.trace.host: keyword
   malrisk.trace.time: date
   malrisk.trace.way: keyword

@@ -2,5 +2,20 @@
 monthly: true
 fields:
   malrisk.month: keyword
-  malrisk.watch: stored
+  event.end: date
+  malrisk.pending: boolean
+  malrisk.former_keys: keyword
+  malrisk.watch.id: keyword
+  malrisk.watch.subject: keyword
+  malrisk.watch.name: keyword
+  malrisk.watch.started: date
+  malrisk.watch.ended: date
+  malrisk.watch.score: float
+  malrisk.watch.level: keyword
+  malrisk.watch.category: keyword
+  malrisk.watch.family: keyword
+  malrisk.watch.guest: stored
+  malrisk.watch.hashes: keyword
+  malrisk.watch.dropped: keyword
+  malrisk.watch.indicators: keyword
   malrisk.found: stored

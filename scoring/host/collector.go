@@ -19,10 +19,6 @@ const textLength = 260
 // Collector turns observations, in any order, into journals and traces. It is not safe for
 // concurrent use.
 type Collector struct {
-	// AllFiles keeps a trace of every hashed file, for samples yet to come, and not only of the
-	// watchlist's.
-	AllFiles bool
-
 	estate    scoring.Estate
 	rules     *activity.Rules
 	watchlist *Watchlist
@@ -51,7 +47,8 @@ type window struct {
 	first   map[string]Act
 }
 
-// NewCollector returns an empty collector. It keeps contacts with the watchlist's indicators only.
+// NewCollector returns an empty collector. It keeps traces of the watchlist's files and indicators
+// only; with no watchlist, of all.
 func NewCollector(estate scoring.Estate, rules *activity.Rules, watchlist *Watchlist) *Collector {
 	return &Collector{
 		estate: estate, rules: rules, watchlist: watchlist, sieve: rules.NewMatcher(),
@@ -134,9 +131,11 @@ func actor(event *scoring.Event) string {
 	return scoring.Shorten(cmp.Or(program, user), textLength)
 }
 
+func (c *Collector) wants(key string) bool { return c.watchlist == nil || c.watchlist.has(key) }
+
 func (c *Collector) addFiles(name string, o *scoring.Observation) {
 	for _, file := range o.Files {
-		if !c.AllFiles && !slices.ContainsFunc(file.Hashes, c.watchlist.has) {
+		if !slices.ContainsFunc(file.Hashes, c.wants) {
 			continue
 		}
 		way := Stored
@@ -149,7 +148,7 @@ func (c *Collector) addFiles(name string, o *scoring.Observation) {
 
 func (c *Collector) addContact(name string, o *scoring.Observation) {
 	contact := o.Contact
-	byDomain, byAddress := c.watchlist.has(contact.Domain), c.watchlist.hasAddress(contact.Server)
+	byDomain, byAddress := contact.Domain != "" && c.wants(contact.Domain), contact.Server.IsValid() && (c.watchlist == nil || c.watchlist.addresses[contact.Server])
 	if !byDomain && !byAddress {
 		return
 	}

@@ -4,8 +4,6 @@ import (
 	"net/netip"
 	"slices"
 	"time"
-
-	"malrisk/scoring/traffic"
 )
 
 // lease is how long before and after its own events a host keeps an address that no other claims.
@@ -13,11 +11,12 @@ const lease = 24 * time.Hour
 
 // Directory says which host an address was at a time, and which are guests or relays.
 type Directory struct {
-	guests     *Guests
-	guestNames map[string]bool
-	bindings   map[netip.Addr][]binding
-	relays     map[netip.Addr][]Way
-	names      map[string]bool
+	// Size is the number of hosts with events of their own. Above SmallEstate it need not be exact.
+	Size int
+
+	guests   map[string]time.Time
+	bindings map[netip.Addr][]binding
+	relays   Relays
 }
 
 type binding struct {
@@ -25,51 +24,51 @@ type binding struct {
 	Span
 }
 
-// NewDirectory returns a directory that knows only the guests that reports name.
-func NewDirectory(guests *Guests) *Directory {
-	return &Directory{
-		guests: guests, guestNames: map[string]bool{}, names: map[string]bool{},
-		bindings: map[netip.Addr][]binding{}, relays: map[netip.Addr][]Way{},
+// Relays has the addresses that act for others: true for a proxy, which looks names up and
+// connects, and false for a resolver, which only looks them up.
+type Relays map[netip.Addr]bool
+
+// Add notes a resolver or a proxy.
+func (r Relays) Add(address netip.Addr, proxy bool) { r[address] = r[address] || proxy }
+
+// AddVias notes the relays that contacts went through.
+func (r Relays) AddVias(traces []Trace) {
+	for _, trace := range traces {
+		if trace.Via.IsValid() {
+			r.Add(trace.Via, trace.Way != LookedUp)
+		}
 	}
 }
 
-// Learn takes a journal's addresses.
-func (d *Directory) Learn(j *Journal) {
-	if j.hasOwnEvents() {
-		d.names[j.Host] = true
+// NewDirectory returns a directory with no addresses bound. The keys of guests are the names and
+// addresses that are never hosts. Relays may be added to later.
+func NewDirectory(guests map[string]time.Time, relays Relays) *Directory {
+	return &Directory{guests: guests, bindings: map[netip.Addr][]binding{}, relays: relays}
+}
+
+// DirectoryOf returns the directory of an estate whose journals are all in hand.
+func DirectoryOf(guests *Guests, journals []*Journal, relays Relays) *Directory {
+	d, names := NewDirectory(guests.Among(journals), relays), map[string]bool{}
+	for _, j := range journals {
+		if d.Bind(j); j.HasOwnEvents() {
+			names[j.Host] = true
+		}
 	}
-	if d.guests.keeps(j) {
-		d.guestNames[j.Host] = true
-	}
+	d.Size = len(names)
+	return d
+}
+
+// Bind takes a journal's addresses.
+func (d *Directory) Bind(j *Journal) {
 	for address, span := range j.Addresses {
 		d.bindings[address] = append(d.bindings[address], binding{j.Host, span})
 	}
 }
 
-// hasOwnEvents is false for a journal that only uptime checks have written in.
-func (j *Journal) hasOwnEvents() bool {
-	return len(j.Outages) == 0 || len(j.Addresses)+len(j.Acts)+len(j.Loads) > 0
-}
-
-// Resolver says that an address looks names up for others.
-func (d *Directory) Resolver(address netip.Addr) { d.relay(address, LookedUp) }
-
-// Proxy says that an address looks names up and connects for others.
-func (d *Directory) Proxy(address netip.Addr) {
-	d.relay(address, LookedUp)
-	d.relay(address, Connected)
-}
-
-func (d *Directory) relay(address netip.Addr, way Way) {
-	if !slices.Contains(d.relays[address], way) {
-		d.relays[address] = append(d.relays[address], way)
-	}
-}
-
 // relayed reports whether a host's contact was probably on a client's behalf.
 func (d *Directory) relayed(host string, trace *Trace) bool {
-	for address, ways := range d.relays {
-		if slices.Contains(ways, trace.Way) && d.HostAt(address, trace.Time) == host {
+	for address, proxy := range d.relays {
+		if (proxy || trace.Way == LookedUp) && d.HostAt(address, trace.Time) == host {
 			return true
 		}
 	}
@@ -98,35 +97,17 @@ func (d *Directory) HostAt(address netip.Addr, at time.Time) string {
 
 // resolve returns the host that a name or address is at a time, or nothing for a guest.
 func (d *Directory) resolve(host string, at time.Time) string {
-	if address, ok := isAddress(host); ok {
+	if address := AddressOf(host); address.IsValid() {
 		host = d.HostAt(address, at)
 	}
-	if d.guestNames[host] || d.guests.runs[host] != nil {
+	if _, guest := d.guests[host]; guest {
 		return ""
 	}
 	return host
 }
 
-// Guests returns, sorted, the names and addresses that are never hosts.
-func (d *Directory) Guests() []string {
-	names := d.guests.Names()
-	for name := range d.guestNames {
-		names = append(names, name)
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
-}
-
-// Observe takes what a judged window says about hosts: a relay's role, and an anomaly if it is one.
-func (d *Directory) Observe(r *traffic.Result, anomalies []Anomaly) []Anomaly {
-	if r.Resolver {
-		d.Resolver(r.Host)
-	}
-	if r.Proxy {
-		d.Proxy(r.Host)
-	}
-	if !r.Anomalous() {
-		return anomalies
-	}
-	return append(anomalies, Anomaly{Traffic, r.Host, r.Start, r.Reason()})
+// AddressOf returns the address of a host that has no name, or else the zero address.
+func AddressOf(host string) netip.Addr {
+	address, _ := netip.ParseAddr(host)
+	return address
 }

@@ -63,6 +63,9 @@ type Anomaly struct {
 	Says    string
 }
 
+// AnomalyOf returns an anomalous window as evidence against its host.
+func AnomalyOf(r *traffic.Result) Anomaly { return Anomaly{Traffic, r.Host, r.Start, r.Reason()} }
+
 // shares are the parts of a sample's score that pass to a host.
 var shares = map[Relation]map[Way]float64{
 	Itself:    {Ran: 1, Stored: 0.7},

@@ -1,15 +1,12 @@
 package host
 
 import (
-	"cmp"
 	"maps"
-	"net/netip"
 	"slices"
 	"sort"
 	"time"
 
 	"malrisk/scoring"
-	"malrisk/scoring/activity"
 )
 
 // longestRun stands for the end of an analysis whose report gives none.
@@ -63,15 +60,25 @@ func (g *Guests) during(guest string, span Span) (found []*Watch) {
 	return found
 }
 
-// keeps reports whether a journal is a guest's. An address proves it only if it was held during an
+// Among returns the guests that the reports name and the journals' hosts that are guests, each with
+// the start of its last analysis. An address proves a host a guest only if it was held during an
 // analysis: a laptop with VirtualBox has the same private range as a sandbox.
-func (g *Guests) keeps(j *Journal) bool {
-	for address, span := range j.Addresses {
-		if g.during(address.String(), span) != nil {
-			return true
+func (g *Guests) Among(journals []*Journal) map[string]time.Time {
+	guests := map[string]time.Time{}
+	note := func(name string, runs []*Watch) {
+		if last := len(runs) - 1; last >= 0 && !runs[last].Started.Before(guests[name]) {
+			guests[name] = runs[last].Started
 		}
 	}
-	return g.runs[j.Host] != nil
+	for name, runs := range g.runs {
+		note(name, runs)
+	}
+	for _, j := range journals {
+		for address, span := range j.Addresses {
+			note(j.Host, g.during(address.String(), span))
+		}
+	}
+	return guests
 }
 
 // runOf returns the analysis whose guest made an observation, if there is exactly one.
@@ -91,61 +98,4 @@ func (g *Guests) runOf(o *scoring.Observation) *Watch {
 		}
 	}
 	return nil
-}
-
-// Witness gathers what guests' own Beats saw during analyses. It is not safe for concurrent use.
-type Witness struct {
-	guests   *Guests
-	rules    *activity.Rules
-	sieve    *activity.Matcher
-	matchers map[string]*activity.Matcher
-}
-
-// NewWitness returns a witness that has seen nothing.
-func NewWitness(guests *Guests, rules *activity.Rules) *Witness {
-	return &Witness{guests, rules, rules.NewMatcher(), map[string]*activity.Matcher{}}
-}
-
-// Add takes an observation of any machine.
-func (w *Witness) Add(o *scoring.Observation) {
-	if o.Event.Kind == "" {
-		return
-	}
-	run := w.guests.runOf(o)
-	if run == nil || w.sieve.Matching(&o.Event) == nil {
-		return
-	}
-	if w.matchers[run.ID] == nil {
-		w.matchers[run.ID] = w.rules.NewMatcher()
-	}
-	w.matchers[run.ID].Event(&o.Event)
-}
-
-// Hits returns the rules that fired, by analysis id.
-func (w *Witness) Hits() map[string][]scoring.Hit {
-	hits := map[string][]scoring.Hit{}
-	for id, matcher := range w.matchers {
-		if found := matcher.Evidence().Hits; found != nil {
-			hits[id] = found
-		}
-	}
-	return hits
-}
-
-// WithHits returns a sample with its guest's hits added to its own. The report's example stands
-// where both saw the same thing.
-func WithHits(sample *scoring.Sample, guest []scoring.Hit) *scoring.Sample {
-	if len(guest) == 0 {
-		return sample
-	}
-	joined := *sample
-	hits := slices.Concat(sample.Evidence.Hits, guest)
-	slices.SortStableFunc(hits, func(a, b scoring.Hit) int { return cmp.Compare(a.Rule, b.Rule) })
-	joined.Active, joined.Evidence.Hits = true, slices.CompactFunc(hits, func(a, b scoring.Hit) bool { return a.Rule == b.Rule })
-	return &joined
-}
-
-func isAddress(host string) (netip.Addr, bool) {
-	address, err := netip.ParseAddr(host)
-	return address, err == nil
 }

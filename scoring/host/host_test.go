@@ -71,11 +71,10 @@ func assess(t testing.TB, watches []*Watch, anomalies []Anomaly, observations ..
 	for _, o := range observations {
 		collector.Add(&o)
 	}
-	directory, journals := NewDirectory(NewGuests(scoring.Estate{}, watches)), collector.Journals()
-	for _, journal := range journals {
-		directory.Learn(journal)
-	}
-	sightings, _ := watchlist.Sightings(collector.Traces(), directory)
+	journals, traces, relays := collector.Journals(), collector.Traces(), Relays{}
+	relays.AddVias(traces)
+	directory := DirectoryOf(NewGuests(scoring.Estate{}, watches), journals, relays)
+	sightings, _ := watchlist.Sightings(traces, directory)
 	return Score(directory, journals, sightings, anomalies)
 }
 
@@ -133,9 +132,9 @@ func TestContactsGoToTheClientNotItsResolverOrSensor(t *testing.T) {
 }
 
 func TestAddressesAreBoundForATime(t *testing.T) {
-	directory := NewDirectory(NewGuests(scoring.Estate{}, nil))
+	directory := NewDirectory(nil, nil)
 	for host, hours := range map[string][2]time.Duration{"a": {0, 2}, "b": {5, 8}, "c": {7, 9}} {
-		directory.Learn(&Journal{Host: host, Addresses: map[netip.Addr]Span{desk: {noon.Add(hours[0] * time.Hour), noon.Add(hours[1] * time.Hour)}}})
+		directory.Bind(&Journal{Host: host, Addresses: map[netip.Addr]Span{desk: {noon.Add(hours[0] * time.Hour), noon.Add(hours[1] * time.Hour)}}})
 	}
 	for hour, want := range map[time.Duration]string{1: "a", 3: "a", 4: "b", 7: "10.0.0.5", 20: "c", 40: "10.0.0.5"} {
 		if got := directory.HostAt(desk, noon.Add(hour*time.Hour)); got != want {

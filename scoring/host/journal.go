@@ -73,6 +73,11 @@ func newJournal(host string, day time.Time) *Journal {
 // ID is the same for every journal of one host and day.
 func (j *Journal) ID() string { return scoring.ID(j.Host, j.Day.Format(time.DateOnly)) }
 
+// HasOwnEvents is false for a journal that only uptime checks have written in.
+func (j *Journal) HasOwnEvents() bool {
+	return len(j.Outages) == 0 || len(j.Addresses)+len(j.Acts)+len(j.Loads) > 0
+}
+
 // Merge adds an earlier journal of the same host and day to one that a Collector made.
 func (j *Journal) Merge(earlier *Journal) {
 	for address, span := range earlier.Addresses {
@@ -98,7 +103,8 @@ const (
 	LookedUp  Way = "looked-up"
 )
 
-func (w Way) isFile() bool { return w == Ran || w == Stored }
+// IsFile is false for a contact.
+func (w Way) IsFile() bool { return w == Ran || w == Stored }
 
 // Trace is the first time in a day that a host met something in one way.
 type Trace struct {

@@ -55,7 +55,7 @@ type dossier struct {
 }
 
 // Score returns a result for each host and day that has events of its own or evidence, highest
-// first. The directory must have learnt the journals.
+// first. The directory must have the bindings of the addresses that stand for hosts.
 func Score(directory *Directory, journals []*Journal, sightings []Sighting, anomalies []Anomaly) []*Result {
 	dossiers := map[hostTime]*dossier{}
 	open := func(host string, at time.Time) *dossier {
@@ -68,12 +68,12 @@ func Score(directory *Directory, journals []*Journal, sightings []Sighting, anom
 	for _, j := range journals {
 		d := open(j.Host, j.Day.Add(12*time.Hour))
 		d.journal.Merge(j)
-		d.present = d.present || j.hasOwnEvents()
+		d.present = d.present || j.HasOwnEvents()
 	}
-	for _, s := range sightings {
+	for _, s := range distinct(sightings) {
 		d := open(s.Host, s.Trace.Time)
 		d.sightings = append(d.sightings, s)
-		if address, ok := isAddress(s.Trace.Host); ok {
+		if address := AddressOf(s.Trace.Host); address.IsValid() {
 			d.journal.Addresses[address] = Span{}
 		}
 	}

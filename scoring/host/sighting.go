@@ -9,11 +9,12 @@ import (
 
 // Sighting is a host's trace that points to a sample.
 type Sighting struct {
-	Watch    *Watch
-	Relation Relation
+	Watch    *Watch   `json:"watch"`
+	Relation Relation `json:"relation"`
 	// Host is the trace's, resolved. Key is the one of its keys that matched.
-	Host, Key string
-	Trace     *Trace
+	Host  string `json:"host"`
+	Key   string `json:"key"`
+	Trace *Trace `json:"trace"`
 }
 
 // A dropped file is a stock one if, before the analysis, it was on stockHosts hosts, or on
@@ -22,23 +23,19 @@ const (
 	stockHosts    = 5
 	fewStockHosts = 3
 	popularHosts  = 20
+
+	// SmallEstate is the most hosts of which fewer than stockHosts can be half.
+	SmallEstate = 2 * (stockHosts - 1)
 )
 
-// Sightings joins traces to samples, in time order. Stock lists the dropped hashes and indicators
-// that were widespread before every analysis that has them, and need not be looked for again.
+// Sightings joins traces to samples, once for each key that they share. Stock lists the dropped hashes
+// and indicators that were widespread before every analysis that has them, and need not be looked for again.
 func (l *Watchlist) Sightings(traces []Trace, directory *Directory) (sightings []Sighting, stock []string) {
-	for i := range traces {
-		if via := traces[i].Via; via.IsValid() && traces[i].Way == LookedUp {
-			directory.Resolver(via)
-		} else if via.IsValid() {
-			directory.Proxy(via)
-		}
-	}
 	byKey := l.tracesByKey(traces, directory)
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {
 		common := 0
 		for _, lead := range l.leads[key] {
-			if lead.widespread(byKey[key], len(directory.names)) {
+			if lead.widespread(byKey[key], directory.Size) {
 				common++
 			} else {
 				sightings = append(sightings, lead.within(byKey[key])...)
@@ -48,10 +45,18 @@ func (l *Watchlist) Sightings(traces []Trace, directory *Directory) (sightings [
 			stock = append(stock, key)
 		}
 	}
-	slices.SortStableFunc(sightings, func(a, b Sighting) int {
-		return cmp.Or(compareTraces(*a.Trace, *b.Trace), cmp.Compare(a.Watch.ID, b.Watch.ID), len(b.Key)-len(a.Key))
+	return sightings, stock
+}
+
+// distinct returns sightings in time order, one for each trace and sample: that by the longest hash.
+func distinct(sightings []Sighting) []Sighting {
+	compare := func(a, b Sighting) int {
+		return cmp.Or(compareTraces(*a.Trace, *b.Trace), cmp.Compare(a.Watch.ID, b.Watch.ID))
+	}
+	sorted := slices.SortedFunc(slices.Values(sightings), func(a, b Sighting) int {
+		return cmp.Or(compare(a, b), len(b.Key)-len(a.Key), cmp.Compare(a.Key, b.Key), cmp.Compare(b.Relation, a.Relation))
 	})
-	return slices.CompactFunc(sightings, func(a, b Sighting) bool { return a.Trace == b.Trace && a.Watch == b.Watch }), stock
+	return slices.CompactFunc(sorted, func(a, b Sighting) bool { return compare(a, b) == 0 })
 }
 
 func (l *Watchlist) tracesByKey(traces []Trace, directory *Directory) map[string][]Sighting {
@@ -59,7 +64,7 @@ func (l *Watchlist) tracesByKey(traces []Trace, directory *Directory) map[string
 	for i := range traces {
 		trace := &traces[i]
 		host := directory.resolve(trace.Host, trace.Time)
-		if host == "" || !trace.Way.isFile() && directory.relayed(host, trace) {
+		if host == "" || !trace.Way.IsFile() && directory.relayed(host, trace) {
 			continue
 		}
 		for _, key := range trace.Keys {
@@ -99,32 +104,29 @@ func (l lead) widespread(candidates []Sighting, estateSize int) bool {
 	return len(before) >= stockHosts || len(before) >= fewStockHosts && 2*len(before) >= estateSize
 }
 
-// Spread says which hosts a sample has touched. The lists are sorted.
+// Spread says which hosts a sample has touched.
 type Spread struct {
 	// Saw are the hosts that had the sample or a file that it dropped.
-	Saw []string
+	Saw map[string]bool
 	// Contacted are those that reached for one of its addresses or domains.
-	Contacted   []string
-	First, Last time.Time
+	Contacted map[string]bool
+	Span
 }
 
 // Spreads sums sightings up by analysis id.
-func Spreads(sightings []Sighting) map[string]*Spread {
-	spreads := map[string]*Spread{}
-	for _, s := range sightings {
-		spread := spreads[s.Watch.ID]
-		if spread == nil {
-			spread = &Spread{First: s.Trace.Time}
-			spreads[s.Watch.ID] = spread
-		}
-		list := &spread.Saw
-		if s.Relation == Contacted {
-			list = &spread.Contacted
-		}
-		if i, found := slices.BinarySearch(*list, s.Host); !found {
-			*list = slices.Insert(*list, i, s.Host)
-		}
-		spread.Last = s.Trace.Time
+type Spreads map[string]*Spread
+
+// Add takes sightings in any order.
+func (spreads Spreads) Add(s Sighting) {
+	spread := spreads[s.Watch.ID]
+	if spread == nil {
+		spread = &Spread{Saw: map[string]bool{}, Contacted: map[string]bool{}}
+		spreads[s.Watch.ID] = spread
 	}
-	return spreads
+	if s.Relation == Contacted {
+		spread.Contacted[s.Host] = true
+	} else {
+		spread.Saw[s.Host] = true
+	}
+	spread.Span = spread.join(Span{s.Trace.Time, s.Trace.Time})
 }

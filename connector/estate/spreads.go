@@ -1,0 +1,72 @@
+package estate
+
+import (
+	"context"
+	"reflect"
+	"slices"
+
+	"malrisk/connector/document"
+	"malrisk/connector/elastic"
+	"malrisk/connector/store"
+	"malrisk/scoring/host"
+)
+
+const (
+	sightedAnalysis = "malrisk.sighting.watch.id"
+	spreadBatch     = 500
+)
+
+// keepSpreads puts the hosts into the results whose sightings have changed. Nothing is scored again.
+func (r *hostsRun) keepSpreads(ctx context.Context) error {
+	analyses, err := r.values(ctx, "sightings", r.watchedSightings(r.changed(withdrawn)), sightedAnalysis)
+	if err != nil || len(analyses) == 0 {
+		return err
+	}
+	for batch := range slices.Chunk(analyses, spreadBatch) {
+		spreads, search := host.Spreads{}, elastic.Object{"query": elastic.All(oneOf(sightedAnalysis, batch), elastic.Not(withdrawn))}
+		err := scan(ctx, r.Store, "sightings", search, func(stored store.Stored[document.Sighting]) { spreads.Add(stored.Doc.Malrisk.Sighting) })
+		if err != nil {
+			return err
+		}
+		// The score job copies a watch's hosts into its result, so it must not come between the two writes.
+		if err := r.Store.WithLease(ctx, "score", func(ctx context.Context) error { return r.writeSpreads(ctx, batch, spreads) }); err != nil {
+			return err
+		}
+	}
+	return r.Store.Refresh(ctx, "samples")
+}
+
+// writeSpreads writes the watches last, since they are what says that the results are up to date.
+func (r *hostsRun) writeSpreads(ctx context.Context, analyses []string, spreads host.Spreads) error {
+	if err := r.Store.Refresh(ctx, "watches"); err != nil {
+		return err
+	}
+	watches, err := r.storedWatches(ctx, oneOf("event.id", analyses))
+	if err != nil {
+		return err
+	}
+	var refs []elastic.Ref
+	var watchWrites, resultWrites []*elastic.Write
+	for _, watch := range watches {
+		if spread, info := document.NewSpread(spreads[watch.ID]), &watch.Doc.Malrisk; !reflect.DeepEqual(spread, info.Found.Hosts) {
+			info.Found.Hosts = spread
+			refs, watchWrites = append(refs, r.Store.Ref("samples", info.Month, watch.ID)), append(watchWrites, rewriting(watch))
+		}
+	}
+	results, err := store.Get[document.Sample](ctx, r.Store, refs)
+	if err != nil {
+		return err
+	}
+	for _, result := range results {
+		if result.Doc != nil {
+			result.Doc.Malrisk.Hosts = document.NewSpread(spreads[result.ID])
+			resultWrites = append(resultWrites, rewriting(result))
+		}
+	}
+	written, err := r.Store.Write(ctx, resultWrites)
+	if r.tally.Written += written; err != nil {
+		return err
+	}
+	_, err = r.Store.Write(ctx, watchWrites)
+	return err
+}
