@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/jedib0t/go-pretty/v6/text"
 
@@ -26,23 +25,14 @@ func (r Report) Print(out render.Output) error {
 
 // printText puts each remedy under its diagnosis: side by side they would not fit a terminal.
 func (r Report) printText(out render.Output) error {
-	const statusWidth, subjectWidth, narrowest = 9, 12, 30
-	indent := "\n" + strings.Repeat(" ", statusWidth+subjectWidth)
-	wrapped := func(sentence string) string {
-		if sentence = render.Printed(sentence); out.Width > 0 {
-			sentence = text.WrapSoft(sentence, max(out.Width-len(indent), narrowest))
-		}
-		return strings.ReplaceAll(sentence, "\n", indent)
-	}
-	var page strings.Builder
+	const statusWidth, subjectWidth = 9, 12
+	const indent = statusWidth + subjectWidth
 	for _, d := range r {
-		status := out.Paint(statusColors[d.Status], text.Pad(string(d.Status), statusWidth, ' '))
-		page.WriteString(status + text.Pad(d.Subject, subjectWidth, ' ') + wrapped(d.Detail))
+		status := out.Paint(statusColors[d.Status], fmt.Sprintf("%-*s", statusWidth, d.Status))
+		fmt.Fprintf(out, "%s%-*s%s\n", status, subjectWidth, d.Subject, out.Wrap(render.Printed(d.Detail), indent))
 		if d.Remedy != "" {
-			page.WriteString(indent + wrapped("→ "+d.Remedy))
+			fmt.Fprintf(out, "%*s%s\n", indent, "", out.Wrap("→ "+render.Printed(d.Remedy), indent))
 		}
-		page.WriteString("\n")
 	}
-	_, err := fmt.Fprint(out, page.String())
-	return err
+	return nil
 }

@@ -3,6 +3,9 @@ package render
 import (
 	"encoding/csv"
 	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 func (r Results[T]) printCSV(out Output) error {
@@ -25,5 +28,9 @@ var formulaStart = regexp.MustCompile(`(^|;)([\p{Zs}"]*[-=+@＝＋－＠])`)
 
 // defuse keeps a spreadsheet from running text as a formula.
 func defuse(text string) string {
+	// The expression is slow, and few cells can match it.
+	if first, _ := utf8.DecodeRuneInString(text); (unicode.IsLetter(first) || unicode.IsDigit(first)) && !strings.Contains(text, ";") {
+		return text
+	}
 	return formulaStart.ReplaceAllString(text, "$1'$2")
 }

@@ -97,13 +97,6 @@ func printEvaluation(out Output, e *evaluate.Report) error {
 	return err
 }
 
-func (o Output) heading(title, note string) {
-	fmt.Fprintf(o, "\n%s\n", o.Paint(bold, title))
-	o.paragraph(note)
-}
-
-func (o Output) paragraph(text string) { fmt.Fprintln(o, o.wrap(Printed(text), 0)) }
-
 const alertNote = "Counted as findings are: once for each hash and level. The sandbox's score has no levels, and alerts once for each hash."
 
 func coverage(e *evaluate.Report) string {

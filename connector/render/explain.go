@@ -6,20 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jedib0t/go-pretty/v6/text"
-
 	"malrisk/connector/document"
+	"malrisk/scoring"
 )
 
 const (
 	barWidth = 20
 	// rulesShown is how many rules of one activity a terminal shows; JSON has them all.
 	rulesShown = 4
-)
-
-var (
-	bold  = text.Colors{text.Bold}
-	faint = text.Colors{text.Faint}
 )
 
 // Explanations lays out results one by one, with the evidence behind each activity.
@@ -30,29 +24,21 @@ func Explanations(explanations []*document.Explanation) Results[*document.Explan
 	}
 	asSamples := func(out Output) error { return Samples(samples).Print(out) }
 	return Results[*document.Explanation]{Rows: explanations, Sheet: asSamples, Page: asSamples, Text: func(out Output) error {
-		var page strings.Builder
-		for i, explanation := range explanations {
-			if i > 0 {
-				page.WriteString("\n")
-			}
-			explain(&page, out, explanation)
-		}
-		_, err := fmt.Fprint(out, page.String())
-		return err
+		return printEach(out, explanations, explain)
 	}}
 }
 
-func explain(page *strings.Builder, out Output, sample *document.Explanation) {
+func explain(out Output, sample *document.Explanation) {
 	info := &sample.Malrisk
 	verdict := string(info.Status)
 	if sample.Event.RiskScore != nil {
 		verdict = fmt.Sprintf("%s %.1f of 100, MRI %.4f (%s)", out.Paint(levelColors[info.Level], strings.ToUpper(string(info.Level))),
 			*sample.Event.RiskScoreNorm, *sample.Event.RiskScore, info.Status)
 	}
-	fmt.Fprintf(page, "%s  %s\n%s\n\n", out.Paint(bold, Printed(sample.Name())), verdict, out.wrap(Printed(sample.Event.Reason), 0))
-	out.facts(page, slices.Concat(sampleFacts(sample.Sample), likenessFacts(sample)))
-	out.activities(page, info.Activities)
-	out.neighbors(page, sample.Neighbors)
+	fmt.Fprintf(out, "%s  %s\n%s\n\n", out.Paint(bold, Printed(sample.Name())), verdict, out.Wrap(Printed(sample.Event.Reason), 0))
+	out.facts(slices.Concat(sampleFacts(sample.Sample), likenessFacts(sample)))
+	out.activities(info.Activities)
+	out.neighbors(sample.Neighbors)
 }
 
 func sampleFacts(sample *document.Sample) [][2]string {
@@ -80,57 +66,38 @@ func sampleFacts(sample *document.Sample) [][2]string {
 	if info.Incomplete {
 		analysis += "; some of its calls have not arrived"
 	}
-	technique := sample.Threat.Technique
 	return [][2]string{
 		{"Id", info.ID}, {"Family", info.Family}, {"Category", category}, {"Analysis", analysis}, {"Report", sample.Event.URL},
-		{"ATT&CK", strings.Join(slices.Sorted(slices.Values(slices.Concat(technique.ID, technique.Subtechnique.ID))), " ")},
+		techniqueFact(sample.Threat),
 		{"Seen on", hostList(info.Hosts.Count, info.Hosts.Names)}, {"Contacts", hostList(info.Hosts.Contacted.Count, info.Hosts.Contacted.Names)},
 		{"Unlisted", strings.Join(info.UnknownSignatures, " ")}, {"Model", info.Model.ID},
 	}
 }
 
-// facts prints the names and values that are not empty.
-func (o Output) facts(page *strings.Builder, facts [][2]string) {
-	const nameWidth = 11
-	for _, fact := range facts {
-		if fact[1] != "" {
-			fmt.Fprintf(page, "  %s%s\n", o.Paint(faint, fmt.Sprintf("%-*s", nameWidth, fact[0])), o.wrap(Printed(fact[1]), 2+nameWidth))
-		}
-	}
+func techniqueFact(threat document.Threat) [2]string {
+	return [2]string{"ATT&CK", strings.Join(scoring.Distinct(slices.Concat(threat.Technique.ID, threat.Technique.Subtechnique.ID)), " ")}
 }
 
 // activities draws each contribution as a bar, solid for what was observed.
-func (o Output) activities(page *strings.Builder, activities []document.Activity) {
+func (o Output) activities(activities []document.Activity) {
 	if len(activities) == 0 {
 		return
 	}
-	fmt.Fprintf(page, "\n  %s\n", o.Paint(bold, fmt.Sprintf("%-22s %8s %8s %12s", "ACTIVITY", "WEIGHT", "EVIDENCE", "CONTRIBUTION")))
+	fmt.Fprintf(o, "\n  %s\n", o.Paint(bold, fmt.Sprintf("%-22s %8s %8s %12s", "ACTIVITY", "WEIGHT", "EVIDENCE", "CONTRIBUTION")))
 	for _, activity := range activities {
 		length := barWidth * activity.Contribution / max(activities[0].Contribution, 1e-9)
 		observed := int(math.Round(length * activity.Observed / max(activity.Evidence, 1e-9)))
 		bar := strings.Repeat("█", observed) + strings.Repeat("░", max(0, int(math.Round(length))-observed))
 		line := fmt.Sprintf("  %-22s %8.4f %8.2f %12.4f  %s", Printed(activity.Name), activity.Weight, activity.Evidence, activity.Contribution, bar)
-		fmt.Fprintln(page, strings.TrimRight(line, " "))
+		fmt.Fprintln(o, strings.TrimRight(line, " "))
 		for _, rule := range activity.Rules[:min(len(activity.Rules), rulesShown)] {
-			fmt.Fprintf(page, "      %.2f %s\n", rule.Strength, o.wrap(Printed(rule.Says+": "+rule.Example), 11))
+			fmt.Fprintf(o, "      %.2f %s\n", rule.Strength, o.Wrap(Printed(rule.Says+": "+rule.Example), 11))
 		}
 		if more := len(activity.Rules) - rulesShown; more > 0 {
-			fmt.Fprintf(page, "      %s\n", o.Paint(faint, fmt.Sprintf("and %d weaker", more)))
+			fmt.Fprintf(o, "      %s\n", o.Paint(faint, fmt.Sprintf("and %d weaker", more)))
 		}
 		if activity.Evidence > activity.Observed {
-			fmt.Fprintf(page, "      %s\n", o.Paint(faint, fmt.Sprintf("%.2f observed (█); the rest is inferred from its kind (░)", activity.Observed)))
+			fmt.Fprintf(o, "      %s\n", o.Paint(faint, fmt.Sprintf("%.2f observed (█); the rest is inferred from its kind (░)", activity.Observed)))
 		}
 	}
-}
-
-// wrap breaks text at the terminal's edge, indenting the further lines. An address stays whole, to be clicked.
-func (o Output) wrap(line string, indent int) string {
-	if o.Width < indent+minWrapWidth || !strings.Contains(line, " ") {
-		return line
-	}
-	lines := strings.Split(text.WrapSoft(line, o.Width-indent-1), "\n")
-	for i := range lines {
-		lines[i] = strings.TrimRight(lines[i], " ")
-	}
-	return strings.Join(lines, "\n"+strings.Repeat(" ", indent))
 }

@@ -2,7 +2,6 @@ package render
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"malrisk/connector/document"
@@ -41,11 +40,7 @@ func hostSection(ranked []*document.Host) *section {
 	}
 	hosts := Hosts(ranked)
 	g := hosts.grid(func(host *document.Host) detail {
-		technique := host.Threat.Technique
-		d := detail{facts: [][2]string{
-			{"Addresses", strings.Join(texts(host.Host.IP), ", ")},
-			{"ATT&CK", strings.Join(scoring.Distinct(slices.Concat(technique.ID, technique.Subtechnique.ID)), " ")},
-		}}
+		d := detail{facts: hostFacts(host)}
 		for _, e := range host.Malrisk.Evidence {
 			lines := [][]string{{e.Time.UTC().Format(time.TimeOnly) + " UTC: " + e.Says}}
 			for _, example := range e.Examples {

@@ -31,57 +31,29 @@ func texts[T fmt.Stringer](values []T) (all []string) {
 	return all
 }
 
-// Traffic lays out judged windows.
-func Traffic(windows []*document.Traffic) Results[*document.Traffic] {
-	type row = *document.Traffic
-	return Results[row]{Title: "Traffic by host and window", Rows: windows, Columns: []Column[row]{
-		{Name: "window", Value: func(t row) any { return t.Timestamp }},
-		{Name: "host", Value: func(t row) any { return t.Source.IP }},
-		{Name: "status", Value: func(t row) any { return t.Malrisk.Traffic.Status }},
-		{Name: "connections", Value: func(t row) any { return t.Malrisk.Traffic.Connections }},
-		{Name: "bytes", Value: func(t row) any { return t.Network.Bytes }},
-		{Name: "reason", Value: func(t row) any { return t.Event.Reason }, Wraps: true},
-		{Name: "dns", Value: func(t row) any { return t.Malrisk.Traffic.Features.DNS }, CSVOnly: true},
-		{Name: "mail", Value: func(t row) any { return t.Malrisk.Traffic.Features.Mail }, CSVOnly: true},
-		{Name: "udp_kb", Value: func(t row) any { return t.Malrisk.Traffic.Features.UDP }, CSVOnly: true},
-		{Name: "tcp_kb", Value: func(t row) any { return t.Malrisk.Traffic.Features.TCP }, CSVOnly: true},
-		{Name: "https_bytes", Value: func(t row) any { return t.Malrisk.Traffic.Features.HTTPS }, CSVOnly: true},
-		{Name: "frame_rate", Value: func(t row) any { return t.Malrisk.Traffic.Features.FrameRate }, CSVOnly: true},
-	}}
-}
-
 // HostExplanations lays out hosts' days one by one, with each piece of evidence.
 func HostExplanations(hosts []*document.Host) Results[*document.Host] {
 	results := Hosts(hosts)
-	results.Text = func(out Output) error {
-		pages := make([]string, len(hosts))
-		for i, host := range hosts {
-			pages[i] = explainHost(out, host)
-		}
-		_, err := fmt.Fprint(out, strings.Join(pages, "\n"))
-		return err
-	}
+	results.Text = func(out Output) error { return printEach(out, hosts, explainHost) }
 	return results
 }
 
-func explainHost(out Output, host *document.Host) string {
-	var page strings.Builder
+func explainHost(out Output, host *document.Host) {
 	level := host.Malrisk.Level
-	fmt.Fprintf(&page, "%s  %s %.1f of 100 on %s\n", out.Paint(bold, Printed(host.Host.Name)),
+	fmt.Fprintf(out, "%s  %s %.1f of 100 on %s\n", out.Paint(bold, Printed(host.Host.Name)),
 		out.Paint(levelColors[level], strings.ToUpper(string(level))), *host.Event.RiskScoreNorm, host.Timestamp.Format(time.DateOnly))
-	technique := host.Threat.Technique
-	out.facts(&page, [][2]string{
-		{"Addresses", strings.Join(texts(host.Host.IP), " ")},
-		{"ATT&CK", strings.Join(slices.Concat(technique.ID, technique.Subtechnique.ID), " ")},
-	})
+	out.facts(hostFacts(host))
 	const indent = 27
 	for _, e := range host.Malrisk.Evidence {
-		fmt.Fprintf(&page, "  %+6.1f  %s  %-9s %s\n", e.Contribution, e.Time.Format("15:04"), e.Kind, out.wrap(Printed(e.Says), indent))
+		fmt.Fprintf(out, "  %+6.1f  %s  %-9s %s\n", e.Contribution, e.Time.Format("15:04"), e.Kind, out.Wrap(Printed(e.Says), indent))
 		for _, detail := range scoring.Distinct(append(slices.Clone(e.Examples), e.Sample)) {
-			fmt.Fprintf(&page, "%*s%s\n", indent, "", out.Paint(faint, out.wrap(Printed(detail), indent)))
+			fmt.Fprintf(out, "%*s%s\n", indent, "", out.Paint(faint, out.Wrap(Printed(detail), indent)))
 		}
 	}
-	return page.String()
+}
+
+func hostFacts(host *document.Host) [][2]string {
+	return [][2]string{{"Addresses", strings.Join(texts(host.Host.IP), " ")}, techniqueFact(host.Threat)}
 }
 
 // hostList names a sample's hosts for its explanation.

@@ -33,13 +33,13 @@ func likenessFacts(sample *document.Explanation) [][2]string {
 	return [][2]string{{"Classifier", guessed}, {"Decided by", strings.Join(calls, ", ")}, {"Clusters", strings.Join(places, "; ")}}
 }
 
-func (o Output) neighbors(page *strings.Builder, neighbors []document.Neighbor) {
+func (o Output) neighbors(neighbors []document.Neighbor) {
 	if len(neighbors) == 0 {
 		return
 	}
-	fmt.Fprintf(page, "\n  %s\n", o.Paint(bold, fmt.Sprintf("%-32s %-8s %8s %6s  %s", "NEAREST NEIGHBOURS", "BY", "DISTANCE", "MRI", "FAMILY")))
+	fmt.Fprintf(o, "\n  %s\n", o.Paint(bold, fmt.Sprintf("%-32s %-8s %8s %6s  %s", "NEAREST NEIGHBOURS", "BY", "DISTANCE", "MRI", "FAMILY")))
 	for _, near := range neighbors {
 		line := fmt.Sprintf("  %-32.32s %-8s %8.2f %6.2f  %s", Printed(near.ID), near.By, near.Distance, near.MRI, Printed(near.Family))
-		fmt.Fprintln(page, strings.TrimRight(line, " "))
+		fmt.Fprintln(o, strings.TrimRight(line, " "))
 	}
 }

@@ -3,7 +3,6 @@
 package render
 
 import (
-	"encoding/json"
 	"io"
 )
 
@@ -22,7 +21,8 @@ const (
 // Formats lists the formats.
 var Formats = []Format{Table, JSON, NDJSON, CSV, HTML}
 
-// Output is where results go, and how.
+// Output is where results go, and how. Not every write's error is returned, so the writer should keep
+// the first, as a bufio.Writer does.
 type Output struct {
 	io.Writer
 	Format Format
@@ -76,23 +76,4 @@ func (r Results[T]) Print(out Output) error {
 		return r.Text(out)
 	}
 	return r.printTable(out)
-}
-
-func (r Results[T]) printJSON(out Output) error {
-	encoder := json.NewEncoder(escaping{out})
-	if out.Format == JSON {
-		encoder.SetIndent("", "  ")
-	}
-	switch {
-	case r.Whole != nil:
-		return encoder.Encode(r.Whole)
-	case out.Format == JSON:
-		return encoder.Encode(append([]T{}, r.Rows...))
-	}
-	for _, row := range r.Rows {
-		if err := encoder.Encode(row); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -4,32 +4,18 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/jedib0t/go-pretty/v6/text"
 
 	"malrisk/scoring"
 )
 
-var levelColors = map[scoring.Level]text.Colors{
-	scoring.Critical: {text.FgHiRed, text.Bold},
-	scoring.High:     {text.FgRed},
-	scoring.Medium:   {text.FgYellow},
-	scoring.Low:      {text.Faint},
-}
-
 const (
 	columnGap = 2
 	// minWrapWidth keeps wrapped text readable in a narrow terminal.
 	minWrapWidth = 36
 )
-
-// Paint colours text when the output takes colour.
-func (o Output) Paint(colors text.Colors, plain string) string {
-	if !o.Color || len(colors) == 0 || plain == "" {
-		return plain
-	}
-	return text.Escape(plain, colors.EscapeSeq())
-}
 
 func (r Results[T]) tableColumns() []Column[T] {
 	return slices.DeleteFunc(slices.Clone(r.Columns), func(column Column[T]) bool { return column.CSVOnly })
@@ -52,18 +38,26 @@ func (r Results[T]) textColumn(column Column[T]) *textColumn {
 		c.cells, c.colors, c.right = append(c.cells, snip(plain, column.Max)), append(c.colors, levelColors[level]), c.right || numeric
 	}
 	for _, plain := range c.cells {
-		c.width = max(c.width, text.StringWidth(plain))
+		c.width = max(c.width, widthOf(plain))
 	}
 	return c
+}
+
+func widthOf(shown string) int {
+	if isPlain(shown) {
+		return len(shown)
+	}
+	return text.StringWidth(shown)
 }
 
 // snip cuts out the middle, since a name's end is its extension.
 func snip(plain string, limit int) string {
 	const tail = 7
-	runes := []rune(plain)
-	if limit == 0 || len(runes) <= limit {
+	if limit == 0 || utf8.RuneCountInString(plain) <= limit {
 		return plain
-	} else if limit < 3*tail {
+	}
+	runes := []rune(plain)
+	if limit < 3*tail {
 		return string(runes[:limit-1]) + "…"
 	}
 	return string(runes[:limit-tail-1]) + "…" + string(runes[len(runes)-tail:])
@@ -103,7 +97,7 @@ func (r Results[T]) printTable(out Output) error {
 				if len(below) > 1 {
 					note = strings.ToLower(c.cells[0]) + ": " + note
 				}
-				lines = append(lines, strings.Repeat(" ", indent)+out.wrap(note, indent))
+				lines = append(lines, strings.Repeat(" ", indent)+out.Wrap(note, indent))
 			}
 		}
 		if _, err := fmt.Fprintln(out, strings.Join(lines, "\n")); err != nil {
@@ -128,7 +122,7 @@ func (o Output) tableRow(columns []*textColumn, row int) (lines []string) {
 			if n < len(pieces[i]) {
 				piece = pieces[i][n]
 			}
-			painted, padding := o.Paint(c.colors[row], piece), strings.Repeat(" ", max(0, c.width-text.StringWidth(piece)))
+			painted, padding := o.Paint(c.colors[row], piece), strings.Repeat(" ", max(0, c.width-widthOf(piece)))
 			if c.right {
 				painted, padding = padding, painted
 			}

@@ -1,22 +1,17 @@
 package render
 
 import (
-	"bytes"
 	"fmt"
-	"io"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
-	"unicode/utf16"
-	"unicode/utf8"
 )
 
 // Printed makes text safe for a terminal. Control and formatting characters, which could move the
 // cursor or reverse a file name, are written as escapes.
 func Printed(text string) string {
-	if !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) {
+	if isPlain(text) {
 		return text
 	}
 	var safe strings.Builder
@@ -28,6 +23,16 @@ func Printed(text string) string {
 		}
 	}
 	return safe.String()
+}
+
+// isPlain is true of printable ASCII, which most texts are, and which needs no care.
+func isPlain[Text string | []byte](text Text) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 // allDigits prints a number exactly.
@@ -55,28 +60,4 @@ func cell(value any, digits int) (text string, numeric bool) {
 		return value.UTC().Format(time.RFC3339), false
 	}
 	return Printed(fmt.Sprint(value)), false
-}
-
-// escaping writes JSON, a whole value at a time, with the control and formatting characters that
-// encoding/json leaves raw as escapes. The value is the same, and safe in a terminal.
-type escaping struct{ io.Writer }
-
-func (e escaping) Write(encoded []byte) (int, error) {
-	for rest := encoded; len(rest) > 0; {
-		end := bytes.IndexFunc(rest, func(r rune) bool { return r >= unicode.MaxASCII && !unicode.IsGraphic(r) })
-		if end < 0 {
-			_, err := e.Writer.Write(rest)
-			return len(encoded), err
-		}
-		r, size := utf8.DecodeRune(rest[end:])
-		escaped := slices.Clone(rest[:end])
-		for _, unit := range utf16.AppendRune(nil, r) {
-			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
-		}
-		if _, err := e.Writer.Write(escaped); err != nil {
-			return 0, err
-		}
-		rest = rest[end+size:]
-	}
-	return len(encoded), nil
 }
