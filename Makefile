@@ -12,8 +12,11 @@ lint:
 	go vet ./...
 	$(GOLANGCI_LINT) run --timeout 20m ./...
 
+# With smaller regions, the garbage of the peers' pages of reports trips the engine's circuit breaker.
+bench: export OPENSEARCH_JAVA_OPTS = -XX:G1HeapRegionSize=8m
+bench: export OPENSEARCH_HEAP = 4g
 bench: build
-	@OPENSEARCH_HEAP=2g scripts/with-engine scripts/with-python python scripts/bench/main.py $(ONLY)
+	@scripts/with-engine scripts/with-python python scripts/bench/main.py $(ONLY)
 
 dist:
 	scripts/dist

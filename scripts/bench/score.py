@@ -1,68 +1,48 @@
-"""Time `malrisk score` on unpacked reports beside orjson merely parsing them in two processes.
+"""`malrisk score` on files, beside orjson merely parsing them."""
 
-Usage: score.py MALRISK REPORTS
-REPORTS is a folder of .json or .json.gz reports; they are unpacked to a temporary folder first.
-"""
-
-import gzip
-import os
-import shutil
-import statistics
-import subprocess
-import sys
-import tempfile
-import time
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import orjson
-
-ROUNDS = 7
+from harness import Bench, Cost, Row, medians, tenfold, timed_call, versus, within
+from variations import originals, unpacked, variations
 
 
 def parse(path: Path) -> None:
     orjson.loads(path.read_bytes())
 
 
-def time_orjson(paths: list[Path]) -> float:
+def parse_all(folder: Path) -> Cost:
     """Largest first, as malrisk does. The interpreter's own start is not counted."""
-    started = time.perf_counter()
+    paths = sorted(folder.iterdir(), key=lambda path: -path.stat().st_size)
     with ProcessPoolExecutor(2) as pool:
-        list(pool.map(parse, paths))
-    return time.perf_counter() - started
+        return timed_call(lambda: list(pool.map(parse, paths, chunksize=1 + len(paths) // 1000)))
 
 
-def time_malrisk(binary: str, path: Path) -> tuple[float, float]:
-    """Return seconds and peak megabytes, start-up included."""
-    started = time.perf_counter()
-    process = subprocess.Popen([binary, "score", "--format", "ndjson", str(path)], stdout=subprocess.DEVNULL,
-                               env={**os.environ, "GOMAXPROCS": "2"})
-    _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit("malrisk failed")
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+def write(folder: Path, reports: Iterator[bytes]) -> Path:
+    folder.mkdir()
+    for number, report in enumerate(reports):
+        (folder / f"{number}.json").write_bytes(report)
+    return folder
 
 
-def unpack(source: Path, target: Path) -> list[Path]:
-    for number, path in enumerate(sorted(source.rglob("*.json*"))):
-        with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as packed:
-            with open(target / f"{number}.json", "wb") as plain:
-                shutil.copyfileobj(packed, plain)
-    return sorted(target.iterdir(), key=lambda path: -path.stat().st_size)
+def rows(bench: Bench) -> Iterator[Row]:
+    def score(path: Path) -> Cost:
+        return bench.run("score", "--format", "ndjson", path)
 
+    corpus = write(bench.scratch / "corpus", unpacked(bench.corpus))
+    by_size = sorted(corpus.iterdir(), key=lambda path: path.stat().st_size)
+    ours, theirs = medians(partial(score, corpus), partial(parse_all, corpus), rounds=9, warm_up=1)
+    megabytes = sum(path.stat().st_size for path in by_size) / 1e6
+    row = versus(f"`score`, the unpacked corpus: {len(by_size)} reports, {megabytes:.0f} MB", ours, "orjson, parsing only", theirs, 3)
+    yield replace(row, target=row.target + ", under 100 MB", met=row.met and ours.megabytes < 100)
+    yield within("`score`, the corpus's median report", *medians(partial(score, by_size[len(by_size) // 2]), rounds=21), 0.05)
 
-def main(binary: str, reports: str) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        paths = unpack(Path(reports), Path(folder))
-        rounds = [(time_orjson(paths), *time_malrisk(binary, Path(folder))) for _ in range(ROUNDS)]
-        theirs, ours, memory = (statistics.median(column) for column in zip(*rounds))
-        middle = paths[len(paths) // 2]
-        small = statistics.median(time_malrisk(binary, middle)[0] for _ in range(3 * ROUNDS))
-        print(f"{len(paths)} reports, {sum(path.stat().st_size for path in paths) / 1e6:.0f} MB, median of {ROUNDS} rounds")
-        print(f"orjson, parsing only  {theirs:.3f} s")
-        print(f"malrisk score         {ours:.3f} s, {memory:.0f} MB: {theirs / ours:.1f} times as fast")
-        print(f"one {middle.stat().st_size / 1e3:.0f} KB report      {1000 * small:.0f} ms")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+    reports = originals(bench.corpus)
+    few, many = (write(bench.scratch / str(count), variations(reports, range(count), 1)) for count in (500, 5_000))
+    small, large, theirs = medians(partial(score, few), partial(score, many), partial(parse_all, many))
+    yield versus("`score`, 5,000 generated reports", large, "orjson, parsing only", theirs, 0)
+    yield tenfold("`score`, 5,000 generated reports", small, large, streaming=False)

@@ -1,0 +1,70 @@
+"""The connector on reports in the engine, beside a script that only copies a few fields of each."""
+
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from engine import connect, load, own_prefix
+from harness import Bench, Cost, Row, medians, shown, tenfold, timed_call, versus
+from opensearchpy import helpers
+from variations import originals, variations
+
+COUNT, SLICES, PAGE = 5_000, 2, 20
+# The classifier and the clusters have rows of their own.
+SCORING_ONLY = {"learning.classifier": "off"}
+SCORING_JOBS = ("collect", "retrain", "score")
+
+
+def copy_slice(url: str, source: str, target: str, number: int) -> None:
+    def summary(hit: dict[str, Any]) -> dict[str, Any]:
+        report = hit["_source"]
+        signatures = [signature["name"] for signature in report["signatures"]]
+        return {"_index": target, "_id": hit["_id"], "sha256": report["target"]["file"].get("sha256"), "signatures": signatures}
+
+    client = connect(url)
+    hits = helpers.scan(client, index=source, query={"slice": {"id": number, "max": SLICES}}, size=PAGE)
+    helpers.bulk(client, map(summary, hits))
+
+
+def copy(bench: Bench, source: str) -> Cost:
+    client = connect(bench.engine)
+    with own_prefix(client) as prefix, ProcessPoolExecutor(SLICES) as pool:
+        target = client.indices.create(index=f"{prefix}-copies")["index"]
+        cost = timed_call(lambda: (list(pool.map(partial(copy_slice, bench.engine, source, target), range(SLICES))), client.indices.refresh(index=target)))
+        expect_all(bench, source, target)
+    return cost
+
+
+def expect_all(bench: Bench, source: str, target: str) -> None:
+    given, made = (connect(bench.engine).count(index=index)["count"] for index in (source, target))
+    if made != given:
+        raise SystemExit(f"{target} has {made} of {given} reports")
+
+
+def run(bench: Bench, source: str, settings: dict[str, str], jobs: tuple[str, ...] = ()) -> Cost:
+    """Time a first `run --once`, or those of its jobs that are named. Installing the templates is not counted."""
+    client = connect(bench.engine)
+    with own_prefix(client) as prefix:
+        settings = settings | {"elasticsearch.url": bench.engine, "index.prefix": prefix, "reports.indices": source}
+        bench.run("setup", settings=settings)
+        cost = bench.run("run", "--once", settings=settings)
+        expect_all(bench, source, f"{prefix}-samples")
+        client.indices.refresh(index=f"{prefix}-runs")
+        records = [hit["_source"]["event"] for hit in client.search(index=f"{prefix}-runs", size=100)["hits"]["hits"]]
+    return replace(cost, seconds=sum(event["duration"] for event in records if event["action"] in jobs) / 1e9) if jobs else cost
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    client, reports = connect(bench.engine), originals(bench.corpus)
+    with own_prefix(client) as prefix:
+        few, many = f"{prefix}-few", f"{prefix}-many"
+        for index, count in (few, COUNT // 10), (many, COUNT):
+            load(client, index, {"dynamic": False}, variations(reports, range(count), 1))
+        scoring = partial(run, bench, settings=SCORING_ONLY, jobs=SCORING_JOBS)
+        small, ours, theirs = medians(partial(scoring, few), partial(scoring, many), partial(copy, bench, many), warm_up=1)
+        work = f"Connector, {COUNT:,} reports, engine to index"
+        yield versus(work, ours, "opensearch-py, no scoring", theirs, 4)
+        yield tenfold(work, small, ours, streaming=True)
+        yield Row(work + ", with the classifier, clusters and hosts", shown(run(bench, many, {})), "", "")
