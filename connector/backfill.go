@@ -65,8 +65,7 @@ func (c *Connector) backfill(ctx context.Context, span Backfill, tally *job.Tall
 		return err
 	}
 	tally.Expect(total)
-	// A small page, since its reports may have to be read within the scroll's life.
-	search := elastic.Object{"size": 50, "query": query, "seq_no_primary_term": true, "sort": []string{"@timestamp", "event.id"}}
+	search := elastic.Object{"size": digestPage, "query": query, "seq_no_primary_term": true, "sort": []string{"@timestamp", "event.id"}}
 	err = store.Scan(ctx, c.Store, "digests", search, func(page []store.Stored[document.Digest]) error {
 		if err := run.renew(ctx, page); err != nil {
 			return err
@@ -78,11 +77,11 @@ func (c *Connector) backfill(ctx context.Context, span Backfill, tally *job.Tall
 }
 
 func (r *backfillRun) rescore(ctx context.Context, page []store.Stored[document.Digest]) error {
-	digests, marks := make([]elastic.Ref, len(page)), make([]elastic.Ref, len(page))
+	marks := make([]elastic.Ref, len(page))
 	for i, stored := range page {
-		digests[i], marks[i] = stored.Ref, r.Store.Ref("queue", "", stored.ID)
+		marks[i] = r.Store.Ref("queue", "", stored.ID)
 	}
-	queued, err := r.Store.Client.Get(ctx, marks)
+	queued, err := r.Store.Client.Versions(ctx, marks)
 	if err != nil {
 		return err
 	}
@@ -90,7 +89,14 @@ func (r *backfillRun) rescore(ctx context.Context, page []store.Stored[document.
 	for _, mark := range queued {
 		r.queued[mark.ID] = mark.Found
 	}
-	_, err = r.scoreDigests(ctx, digests)
+	digests, err := store.Current(ctx, r.Store, page)
+	if err != nil {
+		return err
+	}
+	scored, err := r.scoreDigests(ctx, digests)
+	if err == nil {
+		_, err = r.write(ctx, scored)
+	}
 	return err
 }
 

@@ -9,6 +9,7 @@ import (
 	"malrisk/connector/document"
 	"malrisk/connector/elastic"
 	"malrisk/connector/job"
+	"malrisk/connector/overlap"
 	"malrisk/connector/source"
 	"malrisk/connector/store"
 )
@@ -72,7 +73,7 @@ func (r *collection) readChanges(ctx context.Context) error {
 			continue
 		}
 		owed := r.owed
-		mark, err := r.source.Changes(ctx, shard, saved[shard.Key], func(entries []source.Entry) error { return r.readUnseen(ctx, entries) })
+		mark, err := r.readShard(ctx, shard, saved[shard.Key])
 		if err != nil {
 			return err
 		}
@@ -87,22 +88,49 @@ func (r *collection) readChanges(ctx context.Context) error {
 	return store.Save(ctx, r.Store, collectedKey, checkpoint)
 }
 
-func (r *collection) readUnseen(ctx context.Context, entries []source.Entry) error {
+func (r *collection) readShard(ctx context.Context, shard source.Shard, saved source.Mark) (source.Mark, error) {
+	if shard.GrewFrom(saved) {
+		if mark, err := r.readAfter(ctx, shard, saved); err != nil || mark == shard.Mark {
+			return mark, err
+		}
+	}
+	return r.readAfter(ctx, shard, source.Start)
+}
+
+// readAfter fetches each page of reports while the one before is stored.
+func (r *collection) readAfter(ctx context.Context, shard source.Shard, after source.Mark) (mark source.Mark, err error) {
+	err = overlap.Pipe(ctx, func(ctx context.Context, emit func([]reading) error) (err error) {
+		mark, err = r.source.List(ctx, shard, after, func(entries []source.Entry) error {
+			unseen, err := r.unseen(ctx, entries)
+			if err == nil {
+				err = r.fetchAll(ctx, unseen)
+			}
+			if err != nil {
+				return err
+			}
+			return emit(unseen)
+		})
+		return err
+	}, func(readings []reading) error { return r.keep(ctx, readings) })
+	return mark, err
+}
+
+// unseen returns the entries that have no receipt for their version.
+func (r *collection) unseen(ctx context.Context, entries []source.Entry) (unseen []reading, err error) {
 	refs := make([]elastic.Ref, len(entries))
 	for i, entry := range entries {
 		refs[i] = r.Store.Ref("receipts", "", entry.Key)
 	}
 	receipts, err := store.Get[document.Receipt](ctx, r.Store, refs)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var unseen []reading
 	for i, entry := range entries {
 		if receipt := receipts[i].Doc; receipt == nil || receipt.Malrisk.Version != entry.Version {
 			unseen = append(unseen, reading{Entry: entry, until: r.Now().Add(awaitCalls), stubborn: receipt != nil && receipt.Malrisk.Version == ""})
 		}
 	}
-	return r.read(ctx, unseen)
+	return unseen, nil
 }
 
 // revisit reads again the reports whose calls have arrived since.
@@ -118,7 +146,10 @@ func (r *collection) revisit(ctx context.Context) error {
 			info := &receipt.Malrisk
 			again[i] = reading{Entry: source.Entry{Ref: refOf(info.Source), Key: receipt.Event.ID, Version: info.Version}, until: info.Awaiting.Until, stubborn: true}
 		}
-		return r.read(ctx, again)
+		if err := r.fetchAll(ctx, again); err != nil {
+			return err
+		}
+		return r.keep(ctx, again)
 	})
 }
 

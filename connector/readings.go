@@ -29,12 +29,12 @@ type reading struct {
 	unfetched error
 }
 
-// read accounts for each report with a receipt, written only after all that it stands for.
-func (r *collection) read(ctx context.Context, readings []reading) error {
-	err := r.inParallel(ctx, len(readings), func(ctx context.Context, i int) error { return r.fetch(ctx, &readings[i]) })
-	if err != nil {
-		return err
-	}
+func (r *collection) fetchAll(ctx context.Context, readings []reading) error {
+	return r.inParallel(ctx, len(readings), func(ctx context.Context, i int) error { return r.fetch(ctx, &readings[i]) })
+}
+
+// keep accounts for each report with a receipt, written only after all that it stands for.
+func (r *collection) keep(ctx context.Context, readings []reading) error {
 	var digests []*document.Digest
 	for _, read := range readings {
 		if read.Digest != nil {

@@ -1,10 +1,10 @@
 package document
 
 import (
-	"encoding/json"
 	"fmt"
 	"sync"
 
+	"github.com/goccy/go-json"
 	"github.com/klauspost/compress/zstd"
 
 	"malrisk/scoring"

@@ -1,9 +1,8 @@
 package elastic
 
 import (
-	"encoding/json"
-
 	"github.com/go-faster/jx"
+	"github.com/goccy/go-json"
 )
 
 // Ref is a document's address.

@@ -11,6 +11,8 @@ import (
 
 	"github.com/elastic/go-elasticsearch/v8/esapi"
 	"github.com/go-faster/jx"
+
+	"malrisk/connector/overlap"
 )
 
 // Search is a request. Indices that are absent are passed over; ask Indices to find that out.
@@ -30,7 +32,8 @@ type Page struct {
 	scrollID     string
 }
 
-const scrollLife = 10 * time.Minute
+// scrollLife is the time allowed for a page, whose reports a backfill may have to read again.
+const scrollLife = 30 * time.Minute
 
 func (s Search) request(scroll time.Duration) request {
 	body := Object{"track_total_hits": true}
@@ -56,7 +59,12 @@ func (c *Client) Count(ctx context.Context, indices []string, query Object) (int
 
 // Scan passes every hit to take, a page at a time; the body's "size" is the page's. It fails
 // unless it saw as many hits as the engine counted: an index closed in mid-scroll gives no error.
+// The next page is fetched while take runs.
 func (c *Client) Scan(ctx context.Context, search Search, take func([]Hit) error) error {
+	return overlap.Pipe(ctx, func(ctx context.Context, emit func([]Hit) error) error { return c.scroll(ctx, search, emit) }, take)
+}
+
+func (c *Client) scroll(ctx context.Context, search Search, take func([]Hit) error) error {
 	search.Body = maps.Clone(search.Body)
 	if search.Body["sort"] == nil {
 		search.Body["sort"] = []string{"_doc"}
@@ -75,7 +83,7 @@ func (c *Client) Scan(ctx context.Context, search Search, take func([]Hit) error
 			break
 		}
 		page, err = c.page(ctx, search, func() esapi.Request {
-			return esapi.ScrollRequest{Body: jsonBody(Object{"scroll_id": scrollID, "scroll": "10m"})}
+			return esapi.ScrollRequest{Body: jsonBody(Object{"scroll_id": scrollID, "scroll": fmt.Sprint(scrollLife.Minutes(), "m")})}
 		})
 	}
 	if err == nil && seen != total {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"malrisk/connector/elastic"
+	"malrisk/connector/overlap"
 	"malrisk/scoring"
 )
 
@@ -95,22 +96,26 @@ func (s *Source) shardsNumbered(ctx context.Context, number int) (shards []Shard
 	}
 }
 
-// Changes passes on, oldest first, every report that may have changed since a mark; some may not
-// have. It returns the mark of what it listed, which is safe to keep even if another copy of the
-// shard answered than the one that Shards saw.
-func (s *Source) Changes(ctx context.Context, shard Shard, since Mark, take func([]Entry) error) (Mark, error) {
-	if since.Count > 0 && since.Max < shard.Mark.Max {
-		mark, err := s.list(ctx, shard, since, take)
-		if err != nil || mark == shard.Mark {
-			return mark, err
-		}
-	}
-	// A report was overwritten or deleted, or became visible after a later one.
-	return s.list(ctx, shard, Mark{Max: -1}, take)
-}
+// Start is the mark of a shard of which nothing has been listed.
+var Start = Mark{Max: -1}
+
+// GrewFrom reports whether listing from an earlier mark may be enough. It was not if that ends on
+// another mark than the shard's: a report was overwritten or deleted, or became visible after a later one.
+func (s Shard) GrewFrom(earlier Mark) bool { return earlier.Count > 0 && earlier.Max < s.Mark.Max }
 
 // listPage bounds how many reports are in hand at a time.
 const listPage = 200
+
+// List passes on, oldest first, the reports that were written after a mark. It returns the mark of
+// what it listed, which is safe to keep even if another copy of the shard answered than the one that
+// Shards saw. The next page is listed while take runs.
+func (s *Source) List(ctx context.Context, shard Shard, after Mark, take func([]Entry) error) (mark Mark, err error) {
+	err = overlap.Pipe(ctx, func(ctx context.Context, emit func([]Entry) error) (err error) {
+		mark, err = s.list(ctx, shard, after, emit)
+		return err
+	}, take)
+	return mark, err
+}
 
 func (s *Source) list(ctx context.Context, shard Shard, mark Mark, take func([]Entry) error) (Mark, error) {
 	// Each page is a search of its own: reading a page's reports can outlast a scroll.

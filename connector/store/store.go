@@ -4,16 +4,19 @@ package store
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"time"
+
+	"github.com/goccy/go-json"
 
 	"malrisk/connector/document"
 	"malrisk/connector/elastic"
 	"malrisk/mappings"
+	"malrisk/scoring/ml/parallel"
 )
 
 // Store is safe for concurrent use.
@@ -64,6 +67,32 @@ func Get[T any](ctx context.Context, s *Store, refs []elastic.Ref) ([]Stored[T],
 	return decodeAll[T](hits)
 }
 
+// Current returns documents as they are now. Only those that have changed since they were read,
+// or that are mere addresses, are fetched.
+func Current[T any](ctx context.Context, s *Store, known []Stored[T]) ([]Stored[T], error) {
+	refs := make([]elastic.Ref, len(known))
+	for i, stored := range known {
+		refs[i] = stored.Ref
+	}
+	hits, err := s.Client.Versions(ctx, refs)
+	if err != nil {
+		return nil, err
+	}
+	var stale []int
+	refs = nil
+	for i, stored := range known {
+		if stored.Doc == nil || hits[i].Version != stored.Version {
+			stale, refs = append(stale, i), append(refs, stored.Ref)
+		}
+	}
+	fresh, err := Get[T](ctx, s, refs)
+	current := slices.Clone(known)
+	for i, stored := range fresh {
+		current[stale[i]] = stored
+	}
+	return current, err
+}
+
 // GetOne returns the document of an index that is not monthly.
 func GetOne[T any](ctx context.Context, s *Store, kind, id string) (Stored[T], error) {
 	found, err := Get[T](ctx, s, []elastic.Ref{s.Ref(kind, "", id)})
@@ -99,23 +128,28 @@ func Search[T any](ctx context.Context, s *Store, kind string, body elastic.Obje
 var formatField = regexp.MustCompile(`"format":\s*(\d+)`)
 
 func decodeAll[T any](hits []elastic.Hit) ([]Stored[T], error) {
-	docs := make([]Stored[T], len(hits))
-	for i, hit := range hits {
-		docs[i] = Stored[T]{Ref: hit.Ref, Version: hit.Version}
-		if !hit.Found {
-			continue
-		}
-		var err error
-		if match := formatField.FindSubmatch(hit.Source); match != nil {
-			format, _ := strconv.Atoi(string(match[1]))
-			err = checkFormat(format)
-		}
-		docs[i].Doc = new(T)
-		if err = cmp.Or(err, json.Unmarshal(hit.Source, docs[i].Doc)); err != nil {
-			return nil, fmt.Errorf("%s/%s: %w", hit.Index, hit.ID, err)
-		}
+	docs, failures := make([]Stored[T], len(hits)), make([]error, len(hits))
+	parallel.For(len(hits), func(i int) { docs[i], failures[i] = decode[T](hits[i]) })
+	if err := cmp.Or(failures...); err != nil {
+		return nil, err
 	}
 	return docs, nil
+}
+
+func decode[T any](hit elastic.Hit) (stored Stored[T], err error) {
+	stored = Stored[T]{Ref: hit.Ref, Version: hit.Version}
+	if !hit.Found {
+		return stored, nil
+	}
+	if match := formatField.FindSubmatch(hit.Source); match != nil {
+		format, _ := strconv.Atoi(string(match[1]))
+		err = checkFormat(format)
+	}
+	stored.Doc = new(T)
+	if err = cmp.Or(err, json.Unmarshal(hit.Source, stored.Doc)); err != nil {
+		return stored, fmt.Errorf("%s/%s: %w", hit.Index, hit.ID, err)
+	}
+	return stored, nil
 }
 
 // ErrNewer marks data in a format that this build does not know.

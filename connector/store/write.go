@@ -3,10 +3,11 @@ package store
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/goccy/go-json"
 
 	"malrisk/connector/document"
 	"malrisk/connector/elastic"
