@@ -7,8 +7,6 @@ import (
 	"strconv"
 
 	"malrisk/connector/elastic"
-	"malrisk/connector/overlap"
-	"malrisk/scoring"
 )
 
 // Checkpoint has a mark for each shard whose reports are all accounted for.
@@ -30,12 +28,12 @@ type Shard struct {
 	number     int
 }
 
-// Entry is one version of a report document.
-type Entry struct {
-	elastic.Ref
-	// Key is the same for each version of the document, and Version differs.
-	Key, Version string
-}
+// Start is the mark of a shard of which nothing has been listed.
+var Start = Mark{Max: -1}
+
+// GrewFrom reports whether listing from an earlier mark may be enough. It was not if that ends on
+// another mark than the shard's: a report was overwritten or deleted, or became visible after a later one.
+func (s Shard) GrewFrom(earlier Mark) bool { return earlier.Count > 0 && earlier.Max < s.Mark.Max }
 
 // Shards returns each shard that holds reports. The engine caches the answer for a shard until
 // that changes, so a run with nothing new costs it next to nothing.
@@ -92,48 +90,6 @@ func (s *Source) shardsNumbered(ctx context.Context, number int) (shards []Shard
 		}
 		if composite["after"] = answer.Marks.After; len(answer.Marks.Buckets) < pageSize {
 			return shards, page.Shards, nil
-		}
-	}
-}
-
-// Start is the mark of a shard of which nothing has been listed.
-var Start = Mark{Max: -1}
-
-// GrewFrom reports whether listing from an earlier mark may be enough. It was not if that ends on
-// another mark than the shard's: a report was overwritten or deleted, or became visible after a later one.
-func (s Shard) GrewFrom(earlier Mark) bool { return earlier.Count > 0 && earlier.Max < s.Mark.Max }
-
-// listPage bounds how many reports are in hand at a time.
-const listPage = 200
-
-// List passes on, oldest first, the reports that were written after a mark. It returns the mark of
-// what it listed, which is safe to keep even if another copy of the shard answered than the one that
-// Shards saw. The next page is listed while take runs.
-func (s *Source) List(ctx context.Context, shard Shard, after Mark, take func([]Entry) error) (mark Mark, err error) {
-	err = overlap.Pipe(ctx, func(ctx context.Context, emit func([]Entry) error) (err error) {
-		mark, err = s.list(ctx, shard, after, emit)
-		return err
-	}, take)
-	return mark, err
-}
-
-func (s *Source) list(ctx context.Context, shard Shard, mark Mark, take func([]Entry) error) (Mark, error) {
-	// Each page is a search of its own: reading a page's reports can outlast a scroll.
-	for {
-		page, err := s.client.Search(ctx, elastic.Search{Indices: []string{shard.Index}, Preference: s.preference(shard.number), Body: elastic.Object{
-			"size": listPage, "_source": false, "seq_no_primary_term": true, "track_total_hits": false, "sort": []string{"_seq_no"},
-			"query": elastic.All(Reports(), elastic.Range("_seq_no", elastic.Object{"gt": mark.Max, "lte": shard.Mark.Max})),
-		}})
-		if err != nil || len(page.Hits) == 0 {
-			return mark, err
-		}
-		entries := make([]Entry, len(page.Hits))
-		for i, hit := range page.Hits {
-			entries[i] = Entry{hit.Ref, scoring.ID(s.uuids[shard.Index], hit.ID, hit.Routing), fmt.Sprintf("%d/%d", hit.PrimaryTerm, hit.SeqNo)}
-			mark = Mark{mark.Count + 1, mark.Sum + hit.SeqNo, hit.SeqNo}
-		}
-		if err := take(entries); err != nil || mark.Max == shard.Mark.Max {
-			return mark, err
 		}
 	}
 }
