@@ -54,7 +54,7 @@ func TestALabelThatIsNotUTF8IsNamed(t *testing.T) {
 }
 
 func TestASheetOfTooManyCellsIsRefused(t *testing.T) {
-	for _, content := range []string{strings.Repeat("a\r", maxVerdictLines+1), strings.Repeat(";", maxVerdictCells+1)} {
+	for _, content := range []string{strings.Repeat("a\r", maxSheetLines+1), strings.Repeat(";", maxSheetCells+1)} {
 		if _, err := LoadVerdicts(saved(t, content)); err == nil || !strings.Contains(err.Error(), "past the limit") {
 			t.Errorf("got %v", err)
 		}
