@@ -98,7 +98,7 @@ func (c *checker) checkTimes(n notes, b batch) {
 	switch age := c.Now().Sub(newest); {
 	case ahead > drift:
 		n.add(Warning, "future-times", fmt.Sprintf("A report from %s is dated %s in the future, where dashboards do not show it.", b.name, span(ahead)),
-			fmt.Sprintf(`Set reports.time_zone, now %s, to the sandbox's zone, or correct its clock. Then run "malrisk backfill".`, c.settings.Reports.TimeZone))
+			fmt.Sprintf(`Set reports.time_zone, now %s, to the sandbox's zone, or correct its clock. Then run "malrisk backfill --reread".`, c.settings.Reports.TimeZone))
 	case !newest.IsZero() && age > c.StaleReports && b.ingested:
 		n.add(Warning, "stale", "The newest ingested report is "+span(age)+" old.", `Check that the sandbox is analysing, and that "malrisk ingest --watch" is running.`)
 	case !newest.IsZero() && age > c.StaleReports:

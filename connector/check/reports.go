@@ -42,12 +42,12 @@ func (c *checker) checkReports(ctx context.Context, n notes) error {
 	case len(matched) > 0:
 		n.add(Failed, "no-reports", "There are indices for "+some(matched)+", but no report in them.",
 			"Make reports.indices match the sandbox's report indices as well as its call indices, and look for errors in its reporting log.")
-	case !reports.Chosen:
+	case !reports.Chosen || len(reports.Indices) == 0:
 		status := Failed
 		if c.hasEvents {
 			status = Warning
 		}
-		n.add(status, "no-match", "No index matches "+some(reports.Indices)+", and no report has been ingested, so no sample is scored.",
+		n.add(status, "no-match", "No index matches reports.indices ("+cmp.Or(some(reports.Indices), "empty")+"), and no report has been ingested, so no sample is scored.",
 			`Set reports.indices, or send report files with "malrisk ingest --watch FOLDER".`)
 	}
 	return nil

@@ -44,6 +44,7 @@ func TestPatternsThatMatchNothing(t *testing.T) {
 	s := newSite(t)
 	s.check(nil).has("failed reports no-match", s.Name+"-cuckoo-*").has("note events no-events").counts(1, 0)
 	s.check(object{"reports.indices": "cuckoo-*,cape-*"}).has("failed reports no-match", "malrisk ingest").counts(1, 0)
+	s.check(object{"reports.indices": ""}).has("failed reports no-match", "(empty)").counts(1, 0)
 	s.check(s.only("empty")).has("failed reports no-reports").counts(1, 0)
 	s.only("whole", s.report(0))
 	s.check(object{"reports.indices": s.Name + "-cuckoo-*," + s.Name + "-cukoo-*"}).has("failed reports no-match", "cukoo").counts(1, 0)
