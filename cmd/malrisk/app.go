@@ -31,7 +31,7 @@ type app struct {
 
 func (a *app) start(command *cobra.Command, _ []string) (err error) {
 	// Cobra would check these only after this hook.
-	if err := cmp.Or(command.ValidateRequiredFlags(), command.ValidateFlagGroups()); err != nil {
+	if err := cmp.Or(command.ValidateRequiredFlags(), command.ValidateFlagGroups(), refuseEmpty(command.Flags())); err != nil {
 		return err
 	}
 	a.started = true

@@ -10,8 +10,9 @@ func init() { commands = append(commands, (*app).backfillCommand) }
 
 func (a *app) backfillCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "backfill --from TIME --to TIME",
-		Short: "Score history again, without raising alerts",
+		Use:     "backfill --from TIME --to TIME",
+		GroupID: operating,
+		Short:   "Score history again, without raising alerts",
 		Long: `Rescore the analyses that started from --from up to, but not including, --to. Use it after changing
 rules, the profile, the allowlist or the pinned model, which otherwise affect new work only.
 

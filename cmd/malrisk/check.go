@@ -14,8 +14,9 @@ func init() { commands = append(commands, (*app).checkCommand) }
 
 func (a *app) checkCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "check",
-		Short: "Find what would make the connector useless, with each remedy",
+		Use:     "check",
+		GroupID: operating,
+		Short:   "Find what would make the connector useless, with each remedy",
 		Long: `Check the settings, the connection, the privileges, malrisk's indices, the sources, the connector's last
 runs and, if kibana.url is set, Kibana. It only reads. Use the settings and credentials that "run" has.
 

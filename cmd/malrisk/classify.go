@@ -22,8 +22,9 @@ func init() { commands = append(commands, (*app).classifyCommand) }
 
 func (a *app) classifyCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "classify --train PATH PATH...",
-		Short: "Learn labels from behaviour, and apply them to other samples",
+		Use:     "classify --train PATH PATH...",
+		GroupID: analysing,
+		Short:   "Learn labels from behaviour, and apply them to other samples",
 		Long: `Train a classifier on labelled reports or traces, and classify the others. No server is needed.
 
 A sample is trained under its label in --verdicts, else a trace's own label, else the category of the

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -28,8 +27,9 @@ type clusterOptions struct {
 func (a *app) clusterCommand() *cobra.Command {
 	options := clusterOptions{by: cluster.Behavior}
 	command := &cobra.Command{
-		Use:   "cluster PATH...",
-		Short: "Group samples by what they did or whom they contacted",
+		Use:     "cluster PATH...",
+		GroupID: analysing,
+		Short:   "Group samples by what they did or whom they contacted",
 		Long: `Group reports and traces by behaviour (edit distance and k-medoids) or by network (Jaccard
 distance and DBSCAN). Common infrastructure, such as public resolvers, links nothing.
 
@@ -66,12 +66,8 @@ has neither when it showed nothing to compare, or when it is novel: like no clus
 
 // settle lets the flags for networks imply --by, and puts --cost in the settings.
 func (o *clusterOptions) settle(command *cobra.Command, settings *cluster.Settings) error {
-	given := command.Flags().Changed
-	if !given("by") && givenAmong(command, "contacted", "eps", "min-points") != "" {
+	if !command.Flags().Changed("by") && givenAmong(command, "contacted", "eps", "min-points") != "" {
 		o.by = cluster.Network
-	}
-	if given("contacted") && strings.TrimSpace(o.contacted) == "" {
-		return errors.New("--contacted needs an address or a domain")
 	}
 	for _, cost := range o.costs {
 		name, text, _ := strings.Cut(cost, "=")

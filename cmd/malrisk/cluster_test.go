@@ -70,7 +70,7 @@ func TestClusterRefusesBadFlags(t *testing.T) {
 	for flags, want := range map[string]string{
 		"--by colour": "behavior or network", "--k -1": "k is -1", "--eps 1": "eps is 1", "--eps NaN": "eps is NaN",
 		"--min-points 0": "min_points is 0", "--cost insert=x": "not a number", "--cost files=2": "file-write",
-		"--contacted=": "needs an address",
+		"--contacted=": "needs a value",
 	} {
 		runCluster(t, clusterTraces, flags).want(t, exitUsage, want)
 	}

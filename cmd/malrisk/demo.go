@@ -15,21 +15,22 @@ func init() { commands = append(commands, (*app).demoCommand) }
 
 func (a *app) demoCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "demo",
-		Short: "Run the whole pipeline on made-up data",
+		Use:     "demo",
+		GroupID: analysing,
+		Short:   "Run the whole pipeline on made-up data",
 		Long: `Make up six weeks of sandbox reports that end now, learn a model for each week and score them.
 Then score a made-up office's hosts from their events. No server is needed.
 
 --load puts the same data through the configured cluster, in PREFIX-demo-* indices that real runs and
 rules never read. --unload deletes those indices.`,
-		Example: "  malrisk demo\n  malrisk demo --format html --output demo.html\n  malrisk demo --load",
+		Example: "  malrisk demo\n  malrisk demo --output demo.html\n  malrisk demo --load",
 		Args:    cobra.NoArgs,
 	}
 	load := command.Flags().Bool("load", false, "put the demo's data through the cluster")
 	unload := command.Flags().Bool("unload", false, "delete the demo's indices from the cluster")
-	command.MarkFlagsMutuallyExclusive("load", "unload")
 	scoringFlags(command)
 	out := a.outputFlags(command)
+	command.MarkFlagsMutuallyExclusive("load", "unload", "output")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		if *load || *unload {
 			return a.demoOnCluster(command.Context(), *load)
@@ -71,7 +72,10 @@ func (a *app) demoOnCluster(ctx context.Context, load bool) error {
 	}
 	example.Runner.Progress = a.progress
 	if !load {
-		return example.Unload(ctx)
+		if err = example.Unload(ctx); err == nil {
+			a.note("No %s-* index is left.", example.Store.Prefix)
+		}
+		return err
 	}
 	if err = example.Load(ctx, connector.ExampleSpan(time.Now())); err == nil {
 		a.note("The demo's results are in %s. \"malrisk demo --unload\" deletes them.", example.Store.Alias("samples"))

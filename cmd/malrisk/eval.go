@@ -37,8 +37,9 @@ type evaluation struct {
 
 func (a *app) evalCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "eval [PATH...]",
-		Short: "Backtest thresholds, beside the sandbox's own score",
+		Use:     "eval [PATH...]",
+		GroupID: analysing,
+		Short:   "Backtest thresholds, beside the sandbox's own score",
 		Long: `Count the alerts that each threshold would have raised, in all and per day, for the reports and traces
 at the paths, or else for the results in the cluster. Nothing is written to the cluster.
 
@@ -50,7 +51,7 @@ is left out, and any other is malicious.
 
 ` + momentHelp,
 		Example: `  malrisk eval --from 30d
-  malrisk eval --verdicts verdicts.csv --format html --output backtest.html reports/
+  malrisk eval --verdicts verdicts.csv --output backtest.html reports/
   malrisk eval --cross-validate --classifier forest traces.ndjson.gz`,
 	}
 	e := &evaluation{app: a, out: a.outputFlags(command), classifier: a.classifierFlags(command), span: spanFlags(command, "30 days before --to", "now")}

@@ -19,8 +19,9 @@ func init() { commands = append(commands, (*app).explainCommand) }
 
 func (a *app) explainCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "explain HASH|HOST|PATH...",
-		Short: "Show why a sample or host scored as it did",
+		Use:     "explain HASH|HOST|PATH...",
+		GroupID: analysing,
+		Short:   "Show why a sample or host scored as it did",
 		Long: `Show a sample's category belief and each activity's weight, evidence and contribution, with the
 rules that fired, the calls that decided the classifier, and its nearest neighbours. A PATH is scored
 on the spot; an MD5, SHA-1 or SHA-256 is looked up in the cluster.

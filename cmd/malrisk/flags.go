@@ -34,6 +34,16 @@ func overridden(flags *pflag.FlagSet) map[string]any {
 	return given
 }
 
+// refuseEmpty keeps an unset shell variable from passing for no flag at all. A setting may be emptied.
+func refuseEmpty(flags *pflag.FlagSet) (err error) {
+	flags.Visit(func(flag *pflag.Flag) {
+		if flag.Annotations[settingAnnotation] == nil && strings.TrimSpace(flag.Value.String()) == "" {
+			err = fmt.Errorf("--%s needs a value", flag.Name)
+		}
+	})
+	return err
+}
+
 // choice is a flag that takes one of a few names, in any letter case.
 type choice[T ~string] struct {
 	value *T

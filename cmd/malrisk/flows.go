@@ -26,8 +26,9 @@ type flowsOptions struct {
 
 func (a *app) flowsCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "flows --train PATH PATH...",
-		Short: "Learn from labelled flows, and find the malicious ones among others",
+		Use:     "flows --train PATH PATH...",
+		GroupID: analysing,
+		Short:   "Learn from labelled flows, and find the malicious ones among others",
 		Long: `Train a detector on labelled flows, or load a saved one, and give each flow of the other files a
 verdict, in their order. No server is needed.
 

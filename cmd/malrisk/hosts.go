@@ -17,13 +17,16 @@ func init() { commands = append(commands, (*app).hostsCommand) }
 
 func (a *app) hostsCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "hosts PATH...",
-		Short: "Rank hosts from sandbox reports and Beats events",
+		Use:     "hosts PATH...",
+		GroupID: analysing,
+		Short:   "Rank hosts from sandbox reports and Beats events",
 		Long: `Give each host a score for each day, highest first, from the samples that it ran or contacted,
 the activities in its own events, and its traffic. No server is needed.
 
 Give reports and event files together, in any order. Events are one ECS document or search hit a
-line. The JSON formats print the documents that the connector would index.`,
+line. The JSON formats print the documents that the connector would index.
+
+` + momentHelp,
 		Example: `  malrisk hosts reports/ winlogbeat.ndjson.gz zeek.ndjson.gz
   malrisk hosts --format ndjson sysmon.ndjson`,
 		Args: somePaths,
@@ -54,12 +57,13 @@ func (a *app) scoreHosts(command *cobra.Command, replay estate.Replay, paths []s
 	}
 	defer os.RemoveAll(spool)
 	reports, eventFiles := estate.Sort(files.Find(paths, files.JSON, a.fail), spool, a.fail)
-	if len(eventFiles) == 0 {
-		return nil, errors.New("none of the files holds Beats events: expected one JSON object a line, each with @timestamp")
-	}
 	samples, err := readSamples(command.Context(), a, scorer.Reader, reports, func(sample *scoring.Sample, _ document.Source) *scoring.Sample { return sample })
 	if err != nil {
 		return nil, err
+	}
+	// Only now has each file that is no report either been named.
+	if len(eventFiles) == 0 {
+		return nil, errors.New("none of the files holds Beats events: expected one JSON object a line, each with @timestamp")
 	}
 	events, done := a.eventFiles(eventFiles)
 	defer done()

@@ -61,3 +61,7 @@ func TestTrafficAndHostsFromFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestHostsNamesABadFileWhenThereAreNoEvents(t *testing.T) {
+	malrisk(t, "hosts", tempFiles(t, "bad.json", "{bad")).want(t, exitFailure, "bad.json: ", "none of the files holds Beats events")
+}

@@ -13,8 +13,9 @@ func init() { commands = append(commands, (*app).ingestCommand) }
 
 func (a *app) ingestCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "ingest PATH...",
-		Short: "Send report files to the cluster as digests",
+		Use:     "ingest PATH...",
+		GroupID: operating,
+		Short:   "Send report files to the cluster as digests",
 		Long: `For sandboxes that do not index their own reports. Each report is sent as a small digest, which
 "malrisk run" then scores. Sending a report again is harmless.`,
 		Example: "  malrisk ingest --watch /opt/CAPEv2/storage/analyses",

@@ -14,8 +14,9 @@ func init() { commands = append(commands, (*app).labelCommand) }
 
 func (a *app) labelCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "label PATH...",
-		Short: "Name each sample's family and category by antivirus vote",
+		Use:     "label PATH...",
+		GroupID: analysing,
+		Short:   "Name each sample's family and category by antivirus vote",
 		Long: `Vote on the antivirus labels in sandbox reports, VirusTotal v2 and v3 results, or AVClass input.
 
 The family or category is empty when support is weak. "engines" counts the independent engines that

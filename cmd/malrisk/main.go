@@ -24,6 +24,9 @@ const (
 	exitUsage   = 2
 )
 
+// The groups in which the help lists the commands.
+const analysing, operating = "analysing", "operating"
+
 // commands holds a constructor for each command; each command's file adds its own.
 var commands []func(*app) *cobra.Command
 
@@ -89,6 +92,7 @@ A name in brackets after a flag is the setting that the flag overrides.`,
 	root.PersistentFlags().String("config", "", "settings `FILE` (default $MALRISK_CONFIG)")
 	root.PersistentFlags().String("log-level", "", "least `LEVEL` that is logged: debug, info, warn or error")
 	overrides(root.PersistentFlags(), "log-level", "log.level")
+	root.AddGroup(&cobra.Group{ID: analysing, Title: "Score and analyse:"}, &cobra.Group{ID: operating, Title: "Operate on a cluster:"})
 	for _, newCommand := range commands {
 		root.AddCommand(newCommand(a))
 	}

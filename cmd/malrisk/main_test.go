@@ -78,6 +78,7 @@ func TestMistakesOnTheCommandLineExitWith2(t *testing.T) {
 		"model lisst", "backfill --from 7d", "backfill --from now --to 7d", "backfill --from 01/02/2026 --to now", "run extra",
 		"ingest --watch -", "train --from 7d a.json", "train --from now --to 7d", "train --classifier tree a.json", "score --log-level loud a.json",
 		"traffic --baseline-until now --networks office a.json", "check --stale-events 0s", "ingest --interval 1s a.json",
+		"score --model= a.json", "setup --export=", "run --listen yes", "demo --load --output demo.html", "explain", "model pin",
 	} {
 		if got := malrisk(t, strings.Fields(line)...); got.status != exitUsage || !strings.Contains(got.stderr, "--help") {
 			t.Errorf("%s: exit status %d, %s", line, got.status, got.stderr)

@@ -18,11 +18,12 @@ const modelHelp = `A MODEL is a model file, or one in the cluster: its id or the
 
 func (a *app) modelCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "model",
-		Short: "Inspect, compare and roll back models",
-		Long:  "Inspect, compare and roll back models.\n\n" + modelHelp,
-		Args:  cobra.NoArgs,
-		RunE:  func(*cobra.Command, []string) error { return usagef("say what to do: list, show, diff, pin or unpin") },
+		Use:     "model",
+		GroupID: operating,
+		Short:   "Inspect, compare and roll back models",
+		Long:    "Inspect, compare and roll back models.\n\n" + modelHelp,
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return usagef("say what to do: list, show, diff, pin or unpin") },
 	}
 	command.AddCommand(a.modelListCommand(), a.modelShowCommand(), a.modelDiffCommand(), a.modelPinCommand(), a.modelUnpinCommand())
 	return command

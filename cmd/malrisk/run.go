@@ -15,8 +15,9 @@ func init() { commands = append(commands, (*app).runCommand) }
 
 func (a *app) runCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "run",
-		Short: "Run the connector: collect, retrain and score on schedules",
+		Use:     "run",
+		GroupID: operating,
+		Short:   "Run the connector: collect, retrain and score on schedules",
 		Long: `Read new reports from the sandbox's indices, learn a model for each period, and index results and
 findings. The sandbox's indices are only read; malrisk's templates are installed when absent.
 
@@ -32,6 +33,11 @@ Several connectors may share a cluster: they take turns at each job.`,
 	command.MarkFlagsMutuallyExclusive("once", "listen")
 	scoringFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
+		if listen := a.settings.HTTP.Listen; listen != "" && command.Flags().Changed("listen") {
+			if _, err := monitor.Address(listen); err != nil {
+				return usagef("--listen: %w", err)
+			}
+		}
 		c, err := a.connect()
 		if err != nil {
 			return err

@@ -14,8 +14,9 @@ func init() { commands = append(commands, (*app).scoreCommand) }
 
 func (a *app) scoreCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "score PATH...",
-		Short: "Rank sandbox reports and traces by risk",
+		Use:     "score PATH...",
+		GroupID: analysing,
+		Short:   "Rank sandbox reports and traces by risk",
 		Long: `Score CAPE, Cuckoo 2 and 3, cuckoo-modified and Triage reports, and traces, highest risk first. No server is needed.
 
 In a sandbox's storage/analyses tree only the reports are read. The JSON formats print the

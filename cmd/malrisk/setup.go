@@ -19,8 +19,9 @@ func init() { commands = append(commands, (*app).setupCommand) }
 
 func (a *app) setupCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "setup",
-		Short: "Install the index templates, dashboards and alert rules",
+		Use:     "setup",
+		GroupID: operating,
+		Short:   "Install the index templates, dashboards and alert rules",
 		Long: `Install the index templates and, when kibana.url is set, the data views, saved searches, dashboards
 and alert rules. Then print the least roles: one for setup, and one for running.
 
@@ -45,9 +46,6 @@ Run it again after upgrading malrisk. What nobody has edited is upgraded, and ed
 	}
 	out := a.outputFlags(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		if flags.Changed("export") && *folder == "" {
-			return usagef("--export needs a folder")
-		}
 		site, err := connector.KibanaSite(a.settings)
 		if err != nil {
 			return err

@@ -16,8 +16,9 @@ func init() { commands = append(commands, (*app).trafficCommand) }
 
 func (a *app) trafficCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "traffic --baseline-until TIME PATH...",
-		Short: "Find unusual traffic in files of flows",
+		Use:     "traffic --baseline-until TIME PATH...",
+		GroupID: analysing,
+		Short:   "Find unusual traffic in files of flows",
 		Long: `Profile each internal host's traffic in ten-minute windows, learn what is usual up to TIME, and
 judge every window after it. No server is needed.
 

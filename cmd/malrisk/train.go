@@ -19,8 +19,9 @@ func init() { commands = append(commands, (*app).trainCommand) }
 
 func (a *app) trainCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "train [PATH...]",
-		Short: "Learn a model from files or from the cluster",
+		Use:     "train [PATH...]",
+		GroupID: analysing,
+		Short:   "Learn a model from files or from the cluster",
 		Long: `Learn a model from the reports and labelled traces at the paths, or else from the digests in the
 cluster. --output writes a model file, for "score --model" or "model pin".
 

@@ -15,7 +15,7 @@ func Demo(report Report) Results[*document.Sample] {
 	results := report.Results()
 	results.Text = func(out Output) error {
 		err := cmp.Or(tourSamples(out, report), tourHosts(out, report.Hosts))
-		fmt.Fprint(out, "\nNext:\n  malrisk demo --format html --output demo.html\n  malrisk score PATH-OF-YOUR-REPORTS\n")
+		fmt.Fprint(out, "\nNext:\n  malrisk demo --output demo.html\n  malrisk score PATH-OF-YOUR-REPORTS\n")
 		return err
 	}
 	return results
