@@ -2,19 +2,24 @@ package connector
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"malrisk/connector/document"
 	"malrisk/connector/elastic"
 	"malrisk/connector/store"
 	"malrisk/scoring"
+	"malrisk/scoring/classify"
+	"malrisk/scoring/cluster"
 	"malrisk/scoring/risk"
 )
 
-// StoredResults returns the results that match a query. Without evidence they are far smaller.
-func (c *Connector) StoredResults(ctx context.Context, query elastic.Object, evidence bool) (results []*document.Sample, err error) {
-	search := elastic.Object{"size": 1000, "query": query, "sort": []string{"@timestamp", "event.id"}}
+// StoredResults returns the results of the analyses that started in a span, oldest first. Without
+// evidence they are far smaller.
+func (c *Connector) StoredResults(ctx context.Context, from, to time.Time, evidence bool) (results []*document.Sample, err error) {
+	search := elastic.Object{"size": 1000, "query": elastic.During(from, to), "sort": []string{"@timestamp", "event.id"}}
 	if !evidence {
 		search["_source"] = elastic.Object{"excludes": []string{"malrisk.activities", "malrisk.category.beliefs", "event.reason", "threat"}}
 	}
@@ -22,6 +27,10 @@ func (c *Connector) StoredResults(ctx context.Context, query elastic.Object, evi
 		results = append(results, store.Docs(page)...)
 		return nil
 	})
+	if err == nil && len(results) == 0 {
+		err = fmt.Errorf("%s has no result from %s to %s: widen --from, or start \"malrisk run\"",
+			c.Store.Alias("samples"), from.Format(time.RFC3339), to.Format(time.RFC3339))
+	}
 	return results, err
 }
 
@@ -41,8 +50,25 @@ func (c *Connector) ModelsBehind(ctx context.Context, results []*document.Sample
 	return models, nil
 }
 
-// ReduceDigests returns what reduce makes of each sample whose digest matches a query.
-func ReduceDigests[T any](ctx context.Context, c *Connector, query elastic.Object, reduce func(*scoring.Sample) T) (reduced []T, err error) {
+// StoredExamples returns what toExample makes of each analysis that started in a span.
+func (c *Connector) StoredExamples(ctx context.Context, from, to time.Time, toExample func(*scoring.Sample) classify.Example) ([]classify.Example, error) {
+	return reduceDigests(ctx, c, elastic.During(from, to), toExample)
+}
+
+// StoredItems returns what the map of clusters needs of some results.
+func (c *Connector) StoredItems(ctx context.Context, results []*document.Sample) ([]cluster.Item, error) {
+	ids := make([]string, len(results))
+	for i, result := range results {
+		ids[i] = result.Event.ID
+	}
+	return reduceDigests(ctx, c, elastic.Terms("event.id", ids), MapItem)
+}
+
+// MapItem is what the map of clusters needs of a sample. A page is drawn alike whatever the settings.
+func MapItem(sample *scoring.Sample) cluster.Item { return cluster.NewItem(sample, cluster.Defaults()) }
+
+// reduceDigests returns what reduce makes of each sample whose digest matches a query.
+func reduceDigests[T any](ctx context.Context, c *Connector, query elastic.Object, reduce func(*scoring.Sample) T) (reduced []T, err error) {
 	err = c.ScanDigests(ctx, query, func(digests []*document.Digest) error {
 		for _, digest := range digests {
 			sample, err := digest.Unpack()

@@ -57,7 +57,7 @@ func (c *Connector) Train(ctx context.Context, from, to time.Time) (model *risk.
 	}
 	if len(lessons) == 0 {
 		return nil, "", fmt.Errorf("%s holds no analysis from %s to %s: collect some with \"malrisk run --once\", or give --from",
-			c.Store.Alias("digests"), from.Format(time.DateOnly), to.Format(time.DateOnly))
+			c.Store.Alias("digests"), from.Format(time.RFC3339), to.Format(time.RFC3339))
 	}
 	if model, note, err = teacher.Learn(ctx, lessons, nil); err != nil {
 		return nil, "", err

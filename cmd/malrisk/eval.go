@@ -9,10 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"malrisk/connector"
 	"malrisk/connector/config"
 	"malrisk/connector/document"
-	"malrisk/connector/elastic"
 	"malrisk/connector/evaluate"
 	"malrisk/connector/render"
 	"malrisk/scoring"
@@ -127,36 +125,24 @@ func (e *evaluation) readCluster(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("no PATH was given, and %w", err)
 	}
-	span, page := elastic.During(e.span.from.Time, e.span.to.Time), e.out.format == render.HTML
-	if e.report.Samples, err = c.StoredResults(ctx, span, page); err != nil {
+	from, to, page := e.span.from.Time, e.span.to.Time, e.out.format == render.HTML
+	if e.report.Samples, err = c.StoredResults(ctx, from, to, page); err != nil {
 		return err
-	}
-	if len(e.report.Samples) == 0 {
-		return fmt.Errorf("%s has no result from %s to %s: widen --from, or start \"malrisk run\"", c.Store.Alias("samples"), &e.span.from, &e.span.to)
 	}
 	for _, result := range e.report.Samples {
 		e.cases = append(e.cases, evaluate.Case{Sample: result, Label: evaluate.VerdictOn(result, e.verdicts)})
 	}
 	if e.crossValidate {
-		e.examples, err = connector.ReduceDigests(ctx, c, span, e.example)
+		e.examples, err = c.StoredExamples(ctx, from, to, e.example)
 	}
 	if err != nil || !page {
 		return err
 	}
-	return e.readForPage(ctx, c)
-}
-
-func (e *evaluation) readForPage(ctx context.Context, c *connector.Connector) (err error) {
 	if e.report.Models, err = c.ModelsBehind(ctx, e.report.Samples); err != nil {
 		return err
 	}
 	document.Rank(e.report.Samples)
-	var ids []string
-	for _, result := range e.report.Samples[:min(len(e.report.Samples), render.MaxMapped)] {
-		ids = append(ids, result.Event.ID)
-	}
-	items, err := connector.ReduceDigests(ctx, c, elastic.Terms("event.id", ids), e.out.mapItems)
-	e.report.Items = slices.Concat(items...)
+	e.report.Items, err = c.StoredItems(ctx, e.report.Samples[:min(len(e.report.Samples), render.MaxMapped)])
 	return err
 }
 

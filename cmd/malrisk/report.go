@@ -60,5 +60,5 @@ func (o *output) mapItems(sample *scoring.Sample) []cluster.Item {
 	if o.format != render.HTML {
 		return nil
 	}
-	return []cluster.Item{cluster.NewItem(sample, cluster.Defaults())}
+	return []cluster.Item{connector.MapItem(sample)}
 }
