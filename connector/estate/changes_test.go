@@ -140,3 +140,35 @@ func TestARunReadsOnlyWhatRestsOnAChange(t *testing.T) {
 	s.run()
 	s.expect("the sample's hosts", s.sample("a").Malrisk.Hosts.Names, "newcomer")
 }
+
+func TestSightingsGoWhenTheFileProvesStockOrShared(t *testing.T) {
+	s := newSite(t)
+	now := time.Now().UTC().Truncate(time.Second)
+	dropping := func(family string, digits ...string) object {
+		var dropped []object
+		for _, digit := range digits {
+			dropped = append(dropped, object{"sha256": hash(digit), "size": 9000})
+		}
+		return object{"detections": family, "dropped": dropped}
+	}
+	step := func(name string, hosts int) {
+		t.Helper()
+		s.run()
+		if s.expectSameHostsAsFiles(name); s.sample("a").Malrisk.Hosts.Count != hosts {
+			t.Fatalf("%s: %+v, want %d hosts", name, s.sample("a").Malrisk.Hosts, hosts)
+		}
+	}
+	s.analyse("a", now.Add(-time.Hour), dropping("QakBot", "1", "2"))
+	s.send(started(now.Add(-2*day), "old0", "1.exe", hash("1")), started(now, "victim", "2.exe", hash("2")))
+	step("at first", 2)
+	for i := range 4 {
+		s.send(started(now.Add(-day), fmt.Sprint("old", i+1), "1.exe", hash("1")))
+	}
+	step("on five hosts before", 1)
+	s.analyse("b", now.Add(-2*time.Hour), dropping("LockBit", "2"))
+	step("dropped by two families", 0)
+	s.analyse("b", now.Add(-2*time.Hour), dropping("LockBit", "3"))
+	step("the other report was corrected", 1)
+	s.send(started(now, "victim", "a.exe", hash("a")), started(now.Add(-day), "second", "a.exe", hash("a")))
+	step("the sample itself", 2)
+}

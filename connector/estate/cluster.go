@@ -201,20 +201,29 @@ func (c *cluster) readColumns(ctx context.Context, piece span, query elastic.Obj
 	return c.scan(ctx, parser, body, use)
 }
 
-// readHealth reads, for each host and window, only its highest load and one event with its addresses.
+// readHealth reads, for each host and window, only its highest load and one event with its
+// addresses, besides the host events that are read anyway.
 func (c *cluster) readHealth(ctx context.Context, whole span, use func(*scoring.Observation)) error {
+	if !c.fields["host.name"].DocValues {
+		return c.readEvents(ctx, whole, elastic.All(anyExists(healthFields), elastic.Not(eventQuery)), use)
+	}
 	parser := &beats.Parser{}
 	defer c.account(parser)
 	for _, field := range c.mapped(healthFields) {
-		if !c.fields["host.name"].DocValues {
-			return c.readEvents(ctx, whole, anyExists(healthFields), use)
-		}
 		first := elastic.Grouping{Field: "host.name", Interval: traffic.Length, Sort: "_doc"}
 		if slices.Contains(beats.LoadFields, field) {
 			first.Sort = elastic.Object{field: elastic.Object{"order": "desc", "unmapped_type": "float"}}
 		}
-		if err := c.client.Firsts(ctx, c.indices, whole.query(elastic.Exists(field)), first, func(source []byte) { parse(parser, source, use) }); err != nil {
+		query := whole.query(elastic.Exists(field), elastic.Not(eventQuery))
+		hosts, err := c.client.Values(ctx, c.indices, query, first.Field)
+		if err != nil {
 			return err
+		}
+		// Each page costs the engine all the documents that match, so the hosts are taken a page at a time.
+		for some := range slices.Chunk(hosts, elastic.FirstsPage-1) {
+			if err := c.client.Firsts(ctx, c.indices, elastic.All(query, oneOf(first.Field, some)), first, func(source []byte) { parse(parser, source, use) }); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -133,7 +133,7 @@ func (r *hostsRun) countHosts(ctx context.Context) error {
 // directoryFor returns a directory that knows whose the addresses were on some days, and the hosts that had them.
 func (r *hostsRun) directoryFor(ctx context.Context, addresses []string, days daySet) (directory *host.Directory, holders []string, err error) {
 	directory = host.NewDirectory(r.next.Guests, r.next.Relays)
-	if directory.Size = r.next.Size; len(addresses) == 0 {
+	if directory.Size = r.next.Size; len(addresses) == 0 || len(days) == 0 {
 		return directory, nil, nil
 	}
 	holders, err = load(ctx, r.Store, "journals", elastic.All(days.query(), holding(scoring.Distinct(addresses))), func(doc *document.Journal) string {

@@ -115,7 +115,7 @@ func (r Replay) score(reading *reading) ([]*host.Result, host.Spreads) {
 	journals, traces, relays := reading.collector.Journals(), reading.collector.Traces(), configuredRelays(r.Settings)
 	relays.AddVias(traces)
 	directory := host.DirectoryOf(reading.guests, journals, relays)
-	sightings, _ := reading.watchlist.Sightings(traces, directory)
+	sightings := reading.watchlist.AllSightings(traces, directory)
 	suspects := r.suspects(host.Score(directory, journals, sightings, nil))
 	var anomalies []host.Anomaly
 	for result := range r.judge(reading.aggregator, func(address netip.Addr, period scoring.Period) bool { return suspects[period][address] }) {
@@ -127,10 +127,10 @@ func (r Replay) score(reading *reading) ([]*host.Result, host.Spreads) {
 		}
 	}
 	// The traffic has shown which hosts are resolvers and proxies.
-	sightings, _ = reading.watchlist.Sightings(traces, directory)
+	sightings = reading.watchlist.AllSightings(traces, directory)
 	spreads := host.Spreads{}
-	for _, sighting := range sightings {
-		spreads.Add(sighting)
+	for _, s := range sightings {
+		spreads.Add(s.Watch.ID, s.Host, s.Relation, host.Span{First: s.Trace.Time, Last: s.Trace.Time})
 	}
 	return host.Score(directory, journals, sightings, anomalies), spreads
 }

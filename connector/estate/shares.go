@@ -5,7 +5,6 @@ import (
 	"context"
 	"net/netip"
 	"slices"
-	"time"
 
 	"malrisk/connector/elastic"
 )
@@ -36,13 +35,13 @@ func (c *cluster) sharesOf(ctx context.Context, chunk span, networks []netip.Pre
 	if chunk.count <= inHand || c.fields["source.ip"].Type != "ip" || c.fields["destination.ip"].Type != "ip" {
 		return whole, nil
 	}
-	var hosts []netip.Addr
-	err := c.client.Earliest(ctx, c.indices, chunk.query(inNetworks("source.ip", networks)), "source.ip", func(host string, _ time.Time) {
-		address, _ := netip.ParseAddr(host) // the field's type is ip
-		hosts = append(hosts, address)
-	})
-	if err != nil || len(hosts) == 0 {
+	sources, err := c.client.Values(ctx, c.indices, chunk.query(inNetworks("source.ip", networks)), "source.ip")
+	if err != nil || len(sources) == 0 {
 		return whole, err
+	}
+	hosts := make([]netip.Addr, len(sources))
+	for i, source := range sources {
+		hosts[i], _ = netip.ParseAddr(source) // the field's type is ip
 	}
 	slices.SortFunc(hosts, compareAddresses)
 	shares := make([]share, min(len(hosts), 1+chunk.count/inHand*2))

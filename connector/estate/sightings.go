@@ -1,6 +1,7 @@
 package estate
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -12,93 +13,106 @@ import (
 	"malrisk/scoring/host"
 )
 
-const traceKeys = "malrisk.trace.keys"
-
 var withdrawn = elastic.Term("malrisk.withdrawn", true)
 
 // join brings the stored sightings up to date, for each key whose watches or traces have changed.
 func (r *hostsRun) join(ctx context.Context) error {
-	keys, err := r.keysOfChangedTraces(ctx)
+	// Few of the samples' keys are on any host.
+	var watched []string
+	for batch := range slices.Chunk(r.changedKeys((*host.Watch).Keys), maxTerms) {
+		traced, err := r.values(ctx, "traces", r.traced().query(oneOf(traceKeys, batch)), traceKeys)
+		if watched = append(watched, only(setOf(batch), traced)...); err != nil {
+			return err
+		}
+	}
+	traced, err := r.values(ctx, "traces", r.changedTraces(), traceKeys)
 	if err != nil {
 		return err
 	}
-	// Few of the samples' keys are on any host.
-	for batch := range slices.Chunk(r.changedKeys((*host.Watch).Keys), maxTerms) {
-		traced, err := r.values(ctx, "traces", r.traced().query(oneOf(traceKeys, batch)), traceKeys)
-		if keys = append(keys, only(setOf(batch), traced)...); err != nil {
-			return err
-		}
-	}
-	for batch := range slices.Chunk(scoring.Distinct(keys), keyBatch) {
-		sightings, err := r.sightingsOf(ctx, batch)
-		if err != nil {
-			return err
-		}
-		if err := r.replaceSightings(ctx, oneOf("malrisk.sighting.key", batch), sightings); err != nil {
+	rewatched := setOf(watched)
+	for batch := range slices.Chunk(scoring.Distinct(append(watched, traced...)), keyBatch) {
+		if err := r.joinKeys(ctx, batch, rewatched); err != nil {
 			return err
 		}
 	}
 	return r.Store.Refresh(ctx, "sightings")
 }
 
-// keysOfChangedTraces includes the traces that may now be another host's, a guest's or a relay's.
-func (r *hostsRun) keysOfChangedTraces(ctx context.Context) ([]string, error) {
-	if r.afresh {
-		return nil, nil // the watches give every key that matters
-	}
-	byAddress := elastic.Any(elastic.Term("malrisk.nameless", true), elastic.Terms("malrisk.trace.way", []host.Way{host.Connected, host.LookedUp}))
-	changed := r.changed(oneOf("malrisk.trace.host", r.recast), elastic.All(r.rebound.query(), byAddress))
-	if r.next.Size != r.last.Size {
-		changed = elastic.All() // in a small estate, what is stock depends on its size
-	}
-	return r.values(ctx, "traces", r.traced().query(changed), traceKeys)
-}
-
 func (r *hostsRun) unlessStock(keys []string) []string {
 	return slices.DeleteFunc(keys, func(key string) bool { return r.next.Stock[key] })
 }
 
-// sightingsOf also notes which of the keys are stock.
-func (r *hostsRun) sightingsOf(ctx context.Context, keys []string) ([]host.Sighting, error) {
-	watchlist, err := r.watchlistFor(ctx, keys)
-	if err != nil {
-		return nil, err
-	}
-	followed := watchlist.Keys(host.Dropped, host.Contacted)
-	for _, key := range keys {
-		if _, found := slices.BinarySearch(followed, key); !found {
-			delete(r.next.Stock, key)
-		}
-	}
-	query := r.traced().query(oneOf(traceKeys, append(watchlist.Keys(host.Itself), r.unlessStock(followed)...)))
-	traces, err := load(ctx, r.Store, "traces", query, func(doc *document.Trace) host.Trace { return doc.Malrisk.Trace })
-	if err != nil {
-		return nil, err
-	}
-	directory, err := r.directoryOfTraces(ctx, traces)
-	sightings, stock := watchlist.Sightings(traces, directory)
-	// A stock file's traces may still be found through another of its hashes.
-	sightings = slices.DeleteFunc(sightings, func(s host.Sighting) bool { return s.Relation != host.Itself && r.next.Stock[s.Key] })
-	for _, key := range stock {
-		r.next.Stock[key] = true
-	}
-	return sightings, err
+// joining is the work on one batch of keys.
+type joining struct {
+	*hostsRun
+	watchlist *host.Watchlist
+	survey    host.Survey
 }
 
-func (r *hostsRun) directoryOfTraces(ctx context.Context, traces []host.Trace) (*host.Directory, error) {
-	var addresses []string
-	days := daySet{}
-	for _, trace := range traces {
-		if host.AddressOf(trace.Host).IsValid() || !trace.Way.IsFile() {
-			addresses = append(addresses, trace.Host)
-			days.addAround(trace.Time)
+// joinKeys goes through all the traces of a key only if its watches have changed, or if one trace
+// can make the others stock. A harmless sample may be on every host every day.
+func (r *hostsRun) joinKeys(ctx context.Context, keys []string, rewatched map[string]bool) error {
+	watchlist, err := r.watchlistFor(ctx, keys)
+	if err != nil {
+		return err
+	}
+	own, followed := setOf(watchlist.Keys(host.Itself)), setOf(watchlist.Keys(host.Dropped, host.Contacted))
+	var wholly, partly []string
+	for _, key := range keys {
+		if !followed[key] {
+			delete(r.next.Stock, key)
+		}
+		if rewatched[key] || followed[key] && !r.next.Stock[key] {
+			wholly = append(wholly, key)
+		} else if own[key] {
+			partly = append(partly, key)
 		}
 	}
-	for relay := range r.next.Relays {
-		addresses = append(addresses, relay.String())
+	j := &joining{r, watchlist, host.Survey{}}
+	if err := j.findStock(ctx, r.unlessStock(slices.Collect(maps.Keys(followed)))); err != nil {
+		return err
 	}
-	directory, _, err := r.directoryFor(ctx, addresses, days)
-	return directory, err
+	if len(wholly) > 0 {
+		sought := append(only(own, slices.Clone(wholly)), r.unlessStock(slices.Collect(maps.Keys(followed)))...)
+		err = j.replace(ctx, wholly, oneOf(traceKeys, sought), elastic.All())
+	}
+	if err != nil || len(partly) == 0 {
+		return err
+	}
+	return j.replaceChanged(ctx, partly)
+}
+
+func (j *joining) findStock(ctx context.Context, keys []string) error {
+	err := j.eachStretch(ctx, oneOf(traceKeys, keys), func(_ span, traces []host.Trace, directory *host.Directory) error {
+		j.watchlist.Survey(j.survey, traces, directory)
+		return nil
+	})
+	maps.Copy(j.next.Stock, setOf(only(setOf(keys), j.watchlist.Stock(j.survey, j.next.Size))))
+	return err
+}
+
+// replaceChanged takes only the hosts and days of the keys' changed traces.
+func (j *joining) replaceChanged(ctx context.Context, keys []string) error {
+	changed, days := elastic.All(j.changedTraces(), oneOf(traceKeys, keys)), daySet{}
+	hosts, err := j.values(ctx, "traces", changed, traceHost)
+	if err := cmp.Or(err, j.eachDayWith(ctx, "traces", changed, days.add)); err != nil {
+		return err
+	}
+	return j.replace(ctx, keys,
+		elastic.All(days.query(), oneOf(traceHost, hosts), oneOf(traceKeys, keys)),
+		elastic.All(days.query(), oneOf("malrisk.sighting.trace.host", hosts)))
+}
+
+// replace puts the keys' sightings in some traces in the place of their stored sightings that match a query.
+func (j *joining) replace(ctx context.Context, keys []string, traces, stored elastic.Object) error {
+	wanted := setOf(keys)
+	return j.eachStretch(ctx, traces, func(stretch span, traces []host.Trace, directory *host.Directory) error {
+		// A trace found by one hash has the file's other hashes too.
+		sightings := slices.DeleteFunc(j.watchlist.Sightings(traces, directory, j.survey), func(s host.Sighting) bool {
+			return !wanted[s.Key] || s.Relation != host.Itself && j.next.Stock[s.Key]
+		})
+		return j.replaceSightings(ctx, stretch.query(stored, oneOf("malrisk.sighting.key", keys)), sightings)
+	})
 }
 
 // watchedSightings leaves out those of samples that are out of reach, which stay as they are.

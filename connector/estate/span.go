@@ -38,6 +38,19 @@ func (s span) cut(pieces int) (cuts []span) {
 	return cuts
 }
 
+// cutByDays returns pieces with no more than chunkSize documents each, unless one day has more.
+func (s span) cutByDays(counts map[int64]int) []span {
+	cuts := []span{{from: s.from, to: s.to}}
+	for _, start := range slices.Sorted(maps.Keys(counts)) {
+		if last := &cuts[len(cuts)-1]; last.count > 0 && last.count+counts[start] > chunkSize {
+			last.to = wholeDay(start).from
+			cuts = append(cuts, span{from: last.to, to: s.to})
+		}
+		cuts[len(cuts)-1].count += counts[start]
+	}
+	return cuts
+}
+
 // reach widens a span by all that is within a sighting's reach of it.
 func (s span) reach() span {
 	return span{from: s.from.Add(-host.Reach - day), to: s.to.Add(host.Reach + day)}

@@ -23,8 +23,11 @@ func (r *hostsRun) keepSpreads(ctx context.Context) error {
 		return err
 	}
 	for batch := range slices.Chunk(analyses, spreadBatch) {
-		spreads, search := host.Spreads{}, elastic.Object{"query": elastic.All(oneOf(sightedAnalysis, batch), elastic.Not(withdrawn))}
-		err := scan(ctx, r.Store, "sightings", search, func(stored store.Stored[document.Sighting]) { spreads.Add(stored.Doc.Malrisk.Sighting) })
+		spreads, query := host.Spreads{}, elastic.All(oneOf(sightedAnalysis, batch), elastic.Not(withdrawn))
+		fields := []string{sightedAnalysis, sightedHost, "malrisk.sighting.relation"}
+		err := r.Store.Client.Groups(ctx, []string{r.Store.Alias("sightings")}, query, fields, func(g elastic.Group) {
+			spreads.Add(g.Values[0], g.Values[1], host.Relation(g.Values[2]), host.Span{First: g.First, Last: g.Last})
+		})
 		if err != nil {
 			return err
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"net/netip"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -18,6 +17,7 @@ import (
 	"malrisk/connector/job"
 	"malrisk/connector/store"
 	"malrisk/scoring"
+	"malrisk/scoring/host"
 	"malrisk/scoring/traffic"
 )
 
@@ -207,9 +207,8 @@ func (r *trafficRun) enter(ctx context.Context, period scoring.Period) error {
 	}
 	r.period = period
 	r.monitor.Use(baselines)
-	return r.Store.Client.Earliest(ctx, []string{r.Store.Alias("traffic")}, during(period), "source.ip", func(host string, first time.Time) {
-		address, _ := netip.ParseAddr(host) // the field's type is ip
-		r.monitor.Know(address, first)
+	return r.Store.Client.Groups(ctx, []string{r.Store.Alias("traffic")}, during(period), []string{"source.ip"}, func(g elastic.Group) {
+		r.monitor.Know(host.AddressOf(g.Values[0]), g.First)
 	})
 }
 

@@ -6,7 +6,12 @@ fields:
   malrisk.sighting.key: keyword
   # sample, dropped or indicator
   malrisk.sighting.relation: keyword
-  malrisk.sighting.trace: stored
+  malrisk.sighting.trace.host: keyword
+  malrisk.sighting.trace.time: date
+  malrisk.sighting.trace.way: keyword
+  malrisk.sighting.trace.keys: keyword
+  malrisk.sighting.trace.path: keyword
+  malrisk.sighting.trace.via: ip
   malrisk.sighting.watch.id: keyword
   malrisk.sighting.watch.subject: keyword
   malrisk.sighting.watch.name: keyword

@@ -74,7 +74,7 @@ func assess(t testing.TB, watches []*Watch, anomalies []Anomaly, observations ..
 	journals, traces, relays := collector.Journals(), collector.Traces(), Relays{}
 	relays.AddVias(traces)
 	directory := DirectoryOf(NewGuests(scoring.Estate{}, watches), journals, relays)
-	sightings, _ := watchlist.Sightings(traces, directory)
+	sightings := watchlist.AllSightings(traces, directory)
 	return Score(directory, journals, sightings, anomalies)
 }
 
@@ -173,5 +173,15 @@ func TestGuestsAreEvidenceNotHosts(t *testing.T) {
 		if hits := witness.Hits()["bad"]; (hits != nil) != (i < len(during)) {
 			t.Errorf("observation %d gave %v", i, hits)
 		}
+	}
+}
+
+func TestCommonplaceNeedsManyUnrelatedSamples(t *testing.T) {
+	var watches []*Watch
+	for i := range manyKin {
+		watches = append(watches, watch(fmt.Sprint("kin", i), "qakbot", 80, scoring.File{SHA256: "payload"}), watch(fmt.Sprint("other", i), "", 80, scoring.File{SHA256: "lock"}))
+	}
+	if common := Commonplace(watches); !common["lock"] || common["payload"] || len(Commonplace(watches[:manyKin])) > 0 {
+		t.Errorf("got %v", common)
 	}
 }

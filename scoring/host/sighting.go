@@ -2,7 +2,6 @@ package host
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"time"
 )
@@ -17,35 +16,24 @@ type Sighting struct {
 	Trace *Trace `json:"trace"`
 }
 
-// A dropped file is a stock one if, before the analysis, it was on stockHosts hosts, or on
-// fewStockHosts and half the estate. An indicator takes more, since an outbreak looks the same.
-const (
-	stockHosts    = 5
-	fewStockHosts = 3
-	popularHosts  = 20
-
-	// SmallEstate is the most hosts of which fewer than stockHosts can be half.
-	SmallEstate = 2 * (stockHosts - 1)
-)
-
-// Sightings joins traces to samples, once for each key that they share. Stock lists the dropped hashes
-// and indicators that were widespread before every analysis that has them, and need not be looked for again.
-func (l *Watchlist) Sightings(traces []Trace, directory *Directory) (sightings []Sighting, stock []string) {
-	byKey := l.tracesByKey(traces, directory)
-	for _, key := range slices.Sorted(maps.Keys(byKey)) {
-		common := 0
+// Sightings joins traces to samples, once for each key that they share. The survey must have had
+// all the traces of those keys, and not only these.
+func (l *Watchlist) Sightings(traces []Trace, directory *Directory, survey Survey) (sightings []Sighting) {
+	for key, candidates := range l.tracesByKey(traces, directory) {
 		for _, lead := range l.leads[key] {
-			if lead.widespread(byKey[key], directory.Size) {
-				common++
-			} else {
-				sightings = append(sightings, lead.within(byKey[key])...)
+			if !lead.widespread(survey[key], directory.Size) {
+				sightings = append(sightings, lead.within(candidates)...)
 			}
 		}
-		if common == len(l.leads[key]) {
-			stock = append(stock, key)
-		}
 	}
-	return sightings, stock
+	return sightings
+}
+
+// AllSightings is Sightings for all the traces there are, in time order.
+func (l *Watchlist) AllSightings(traces []Trace, directory *Directory) []Sighting {
+	survey := Survey{}
+	l.Survey(survey, traces, directory)
+	return l.Sightings(traces, directory, survey)
 }
 
 // distinct returns sightings in time order, one for each trace and sample: that by the longest hash.
@@ -86,47 +74,4 @@ func (l lead) within(candidates []Sighting) (sightings []Sighting) {
 		}
 	}
 	return sightings
-}
-
-func (l lead) widespread(candidates []Sighting, estateSize int) bool {
-	if l.relation == Itself {
-		return false
-	}
-	before := map[string]bool{}
-	for _, s := range candidates {
-		if s.Trace.Time.Before(l.watch.Started) {
-			before[s.Host] = true
-		}
-	}
-	if l.relation == Contacted {
-		return len(before) >= popularHosts
-	}
-	return len(before) >= stockHosts || len(before) >= fewStockHosts && 2*len(before) >= estateSize
-}
-
-// Spread says which hosts a sample has touched.
-type Spread struct {
-	// Saw are the hosts that had the sample or a file that it dropped.
-	Saw map[string]bool
-	// Contacted are those that reached for one of its addresses or domains.
-	Contacted map[string]bool
-	Span
-}
-
-// Spreads sums sightings up by analysis id.
-type Spreads map[string]*Spread
-
-// Add takes sightings in any order.
-func (spreads Spreads) Add(s Sighting) {
-	spread := spreads[s.Watch.ID]
-	if spread == nil {
-		spread = &Spread{Saw: map[string]bool{}, Contacted: map[string]bool{}}
-		spreads[s.Watch.ID] = spread
-	}
-	if s.Relation == Contacted {
-		spread.Contacted[s.Host] = true
-	} else {
-		spread.Saw[s.Host] = true
-	}
-	spread.Span = spread.join(Span{s.Trace.Time, s.Trace.Time})
 }
