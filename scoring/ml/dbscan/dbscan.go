@@ -2,7 +2,11 @@
 // stores no distances or neighbour lists, so memory is linear in the input.
 package dbscan
 
-import "slices"
+import (
+	"slices"
+
+	"malrisk/scoring/ml/disjoint"
+)
 
 // Role is a point's part in the clustering.
 type Role string
@@ -28,14 +32,14 @@ func Cluster(sets [][]int32, weights []float64, eps float64, minPoints int) []Po
 	f := finder{eps: eps}
 	f.sets, f.elements = rarestFirst(sets)
 	core := f.cores(weights, float64(minPoints))
-	components := newComponents(len(sets))
+	components := disjoint.New(len(sets))
 	anchors := slices.Repeat([]anchor{{-1, 1}}, len(sets))
 	f.pairs(func(a, b int) bool {
-		return core[a] != core[b] || core[a] && components.root(a) != components.root(b)
+		return core[a] != core[b] || core[a] && components.Root(a) != components.Root(b)
 	}, func(a, b int, distance float64) {
 		switch {
 		case core[a] && core[b]:
-			components[components.root(a)] = components.root(b)
+			components.Join(a, b)
 		case core[a]:
 			anchors[b].offer(a, distance)
 		default:
@@ -44,7 +48,7 @@ func Cluster(sets [][]int32, weights []float64, eps float64, minPoints int) []Po
 	})
 	points, numbers := make([]Point, len(sets)), map[int]int{}
 	number := func(point int) int {
-		root := components.root(point)
+		root := components.Root(point)
 		if _, numbered := numbers[root]; !numbered {
 			numbers[root] = len(numbers)
 		}
@@ -87,23 +91,4 @@ func (a *anchor) offer(core int, distance float64) {
 	if distance < a.distance || distance == a.distance && core < a.core {
 		*a = anchor{core, distance}
 	}
-}
-
-// components is a union-find forest: each point's parent.
-type components []int
-
-func newComponents(n int) components {
-	parents := make(components, n)
-	for i := range parents {
-		parents[i] = i
-	}
-	return parents
-}
-
-func (c components) root(point int) int {
-	for c[point] != point {
-		c[point] = c[c[point]]
-		point = c[point]
-	}
-	return point
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"malrisk/scoring/ml/folds"
 	"malrisk/scoring/ml/parallel"
 )
 
@@ -74,10 +75,7 @@ type finder struct {
 
 // pairs visits each pair within eps once. Pairs that wanted turns down are not measured.
 func (f finder) pairs(wanted func(a, b int) bool, visit func(a, b int, distance float64)) {
-	bySize := make([]int, len(f.sets))
-	for i := range bySize {
-		bySize[i] = i
-	}
+	bySize := folds.UpTo(len(f.sets))
 	slices.SortStableFunc(bySize, func(a, b int) int { return len(f.sets[a]) - len(f.sets[b]) })
 	holders, met := make([][]int32, f.elements), slices.Repeat([]int{-1}, len(f.sets))
 	similarity := 1 - f.eps

@@ -1,10 +1,12 @@
-// Package folds splits data for cross-validation.
+// Package folds picks rows by number, and splits them for cross-validation.
 package folds
 
 import (
 	"cmp"
 	"math/rand/v2"
 	"slices"
+
+	"malrisk/scoring/ml/disjoint"
 )
 
 // Fold has the rows to learn from and the rows to test on, each in order.
@@ -12,28 +14,19 @@ type Fold struct{ Train, Test []int }
 
 // Groups gives rows that share a key, directly or through other rows, the same number.
 func Groups[Key comparable](rows int, keys func(row int) []Key) []int {
-	parent := make([]int, rows)
-	root := func(row int) int {
-		for parent[row] != row {
-			parent[row] = parent[parent[row]]
-			row = parent[row]
-		}
-		return row
-	}
-	holder := map[Key]int{}
-	for row := range parent {
-		parent[row] = row
+	groups, holder := disjoint.New(rows), map[Key]int{}
+	for row := range rows {
 		for _, key := range keys(row) {
 			if other, held := holder[key]; held {
-				parent[root(row)] = root(other)
+				groups.Join(row, other)
 			}
 			holder[key] = row
 		}
 	}
-	for row := range parent {
-		parent[row] = root(row)
+	for row := range groups {
+		groups[row] = groups.Root(row)
 	}
-	return parent
+	return groups
 }
 
 // Split deals whole groups into k folds with about equal shares of each label. Group numbers are
@@ -87,4 +80,13 @@ func Pick[T any](items []T, rows []int) []T {
 		picked[i] = items[row]
 	}
 	return picked
+}
+
+// UpTo returns the numbers from 0 to n-1.
+func UpTo(n int) []int {
+	numbers := make([]int, n)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	return numbers
 }

@@ -15,7 +15,7 @@ const block = 1024
 // are looked for among consecutive points, so similar points should have close numbers.
 func (s Space) Discover(radius float32, maxK int) Result {
 	var found []group
-	for points := range slices.Chunk(upTo(len(s.Weights)), block) {
+	for points := range slices.Chunk(folds.UpTo(len(s.Weights)), block) {
 		matrix, weights := s.matrix(points, radius), folds.Pick(s.Weights, points)
 		for _, medoid := range swap(matrix, weights, cover(matrix, weights, radius), radius) {
 			found = append(found, group{points[medoid], weightWithin(matrix[medoid], weights, radius)})

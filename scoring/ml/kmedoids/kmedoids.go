@@ -49,12 +49,12 @@ const MaxK = maxSample / 2
 // Fit puts every point in one of k groups, or in its own when there are fewer points. k must be
 // from 1 to MaxK.
 func (s Space) Fit(k int) Result {
-	all := upTo(len(s.Weights))
+	all := folds.UpTo(len(s.Weights))
 	if len(all) == 0 {
 		return Result{}
 	}
 	points, weights := s.sample(all, min(max(minSample, samplePerMedoid*k, len(all)/16), maxSample))
-	medoids := folds.Pick(points, swap(s.matrix(points, 1), weights, upTo(min(k, len(points))), beyond))
+	medoids := folds.Pick(points, swap(s.matrix(points, 1), weights, folds.UpTo(min(k, len(points))), beyond))
 	return s.settle(medoids, beyond, len(points) < len(all))
 }
 
@@ -76,7 +76,7 @@ func (s Space) assign(medoids []int, radius float32) Result {
 	const batch = 256
 	n := len(s.Weights)
 	result := Result{medoids, slices.Repeat([]int{None}, n), slices.Repeat([]float32{radius}, n)}
-	batches := slices.Collect(slices.Chunk(upTo(n), batch))
+	batches := slices.Collect(slices.Chunk(folds.UpTo(n), batch))
 	parallel.For(len(batches), func(b int) {
 		points := batches[b]
 		lowered := slices.Repeat([]float32{radius}, len(points))
@@ -141,7 +141,7 @@ func (s Space) sample(points []int, size int) (drawn []int, weights []float64) {
 	for i, point := range points {
 		priorities[i] = s.Weights[point] / (1 - random.Float64())
 	}
-	order := upTo(len(points))
+	order := folds.UpTo(len(points))
 	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(priorities[b], priorities[a]) })
 	threshold := 0.0
 	if len(order) > size {
@@ -173,12 +173,4 @@ func (s Space) matrix(points []int, limit float32) [][]float32 {
 		}
 	}
 	return rows
-}
-
-func upTo(n int) []int {
-	numbers := make([]int, n)
-	for i := range numbers {
-		numbers[i] = i
-	}
-	return numbers
 }

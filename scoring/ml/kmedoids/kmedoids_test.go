@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"malrisk/scoring/ml/folds"
 )
 
 // line is a space of positions from 0 to 1, where going down costs downhill times as much.
@@ -24,7 +26,7 @@ func ones(n int) []float64 { return slices.Repeat([]float64{1}, n) }
 func loss(s Space, medoids []int) (total float64) {
 	distances := slices.Repeat([]float32{1}, len(s.Weights))
 	for _, medoid := range medoids {
-		s.Lower(medoid, upTo(len(distances)), distances)
+		s.Lower(medoid, folds.UpTo(len(distances)), distances)
 	}
 	for point, distance := range distances {
 		total += s.Weights[point] * float64(distance)
@@ -67,7 +69,7 @@ func TestSamplingLosesLittleAndKeepsHeavyPoints(t *testing.T) {
 	weights[7] = 5000
 	space := line(positions, weights, 1)
 	sampled := space.Fit(20).Medoids
-	full := swap(space.matrix(upTo(len(positions)), 1), weights, upTo(20), beyond)
+	full := swap(space.matrix(folds.UpTo(len(positions)), 1), weights, folds.UpTo(20), beyond)
 	if got, want := loss(space, sampled), loss(space, full); got > 1.05*want || !slices.Contains(sampled, 7) {
 		t.Errorf("loss %v against %v on all points; medoids %v", got, want, sampled)
 	}

@@ -48,9 +48,9 @@ type tape struct {
 }
 
 func (t *tape) resize(rows, hidden int) {
-	resize(&t.gates, rows, gateCount*hidden)
+	t.gates.Resize(rows, gateCount*hidden)
 	for _, m := range []*nn.Matrix{&t.hiddenBefore, &t.cellBefore, &t.squashed} {
-		resize(m, rows, hidden)
+		m.Resize(rows, hidden)
 	}
 }
 
@@ -91,13 +91,4 @@ func (l *layer) finish(t *tape, inputs, firstInputsGrad nn.Matrix) {
 func (t *tape) block(s step, of state, sequence int) *block {
 	sequences := step{sequence, s.rows}
 	return &block{s.cells(t.gates), s.cells(t.cellBefore), s.cells(t.squashed), sequences.cells(of.cell), sequences.cells(of.hidden), of.cell.Cols}
-}
-
-func transpose(to *nn.Matrix, from nn.Matrix) {
-	resize(to, from.Cols, from.Rows)
-	for i := range from.Rows {
-		for j, value := range from.Row(i) {
-			to.Data[j*from.Rows+i] = value
-		}
-	}
 }

@@ -49,7 +49,7 @@ func (p *pass) pack(sequences [][]int) {
 // forward sets scores, from inputs.
 func (p *pass) forward() {
 	p.state.reset(p.steps[0].rows, p.hidden())
-	resize(&p.outputs, len(p.rows), p.hidden())
+	p.outputs.Resize(len(p.rows), p.hidden())
 	for _, s := range slices.Backward(p.steps) {
 		p.advance(&p.Encoder, &p.encoding, s)
 	}
@@ -75,7 +75,7 @@ func (p *pass) advance(l *layer, t *tape, s step) {
 // gather sets the packed batch's values and tokens.
 func (p *pass) gather() {
 	width, embedded, values := p.Encoder.Input.Weights.Rows, p.embedded(), &p.data.Values
-	resize(&p.inputs, len(p.rows), width)
+	p.inputs.Resize(len(p.rows), width)
 	p.tokens = p.tokens[:0]
 	for i, row := range p.rows {
 		copy(p.inputs.Data[i*width+embedded:(i+1)*width], values.Data[row*values.Stride:])
@@ -103,9 +103,4 @@ func (p *pass) embed() {
 			copy(p.inputs.Data[i*p.inputs.Cols+col:][:e.Cols], e.Data[int(token)*e.Cols:])
 		}
 	})
-}
-
-// resize is Reset for a matrix that is about to be overwritten.
-func resize(m *nn.Matrix, rows, cols int) {
-	*m = nn.Matrix{Rows: rows, Cols: cols, Stride: cols, Data: slices.Grow(m.Data[:0], rows*cols)[:rows*cols]}
 }

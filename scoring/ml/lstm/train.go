@@ -87,12 +87,12 @@ func (l *learner) forgetTokens() {
 
 func (l *learner) backThroughTime() {
 	l.state.reset(l.steps[0].rows, l.hidden())
-	transpose(&l.transposed, l.Decoder.Recurrent.Matrix)
+	l.transposed.SetTransposed(l.Decoder.Recurrent.Matrix)
 	for _, s := range slices.Backward(l.steps) {
 		nn.AddScaled(l.state.hidden.Data, 1, s.cells(l.outputsGrad))
 		l.decoding.retreat(s, l.state, l.transposed)
 	}
-	transpose(&l.transposed, l.Encoder.Recurrent.Matrix)
+	l.transposed.SetTransposed(l.Encoder.Recurrent.Matrix)
 	for _, s := range l.steps {
 		l.encoding.retreat(s, l.state, l.transposed)
 	}

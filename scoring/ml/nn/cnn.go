@@ -60,21 +60,11 @@ func (c *CNN) Is(tokens, classes int) bool {
 // Scores returns a logit per class.
 func (c *CNN) Scores(sequence sparse.Row) []float32 {
 	var filters, responses Matrix
-	c.transposeFilters(&filters)
+	filters.SetTransposed(c.Filters.Matrix)
 	hidden := NewMatrix(1, c.Filters.Rows)
 	one := scan{sequence: sequence, starts: distinctWindows(sequence)}
 	one.forward(c, hidden.Data, filters, &responses)
 	return classScores(&c.Output, hidden)
-}
-
-// transposeFilters gives a column per filter, which is the faster form for a product.
-func (c *CNN) transposeFilters(out *Matrix) {
-	out.Reset(windowSize, c.Filters.Rows)
-	for filter := range c.Filters.Rows {
-		for i, weight := range c.Filters.Row(filter) {
-			out.Data[i*out.Stride+filter] = weight
-		}
-	}
 }
 
 // distinctWindows returns where each different window first starts. A repeat can't change a maximum,
@@ -107,6 +97,7 @@ type scan struct {
 }
 
 // forward sets best to each filter's highest response. An empty sequence leaves it at zero.
+// filters has a column per filter, which is the faster form for a product.
 func (s *scan) forward(c *CNN, best []float32, filters Matrix, responses *Matrix) {
 	if len(s.starts) == 0 {
 		return
@@ -165,7 +156,7 @@ func (l *cnnLearner) Params() []*Param {
 }
 
 func (l *cnnLearner) Backprop(examples []int) (loss float64) {
-	l.transposeFilters(&l.filters)
+	l.filters.SetTransposed(l.Filters.Matrix)
 	for part := range slices.Chunk(examples, len(l.scans)) {
 		l.hidden.Reset(len(part), l.Filters.Rows)
 		for i, example := range part {

@@ -21,10 +21,25 @@ func NewMatrix(rows, cols int) Matrix {
 	return Matrix{rows, cols, cols, make([]float32, rows*cols)}
 }
 
-// Reset makes m a matrix of zeros, reusing its memory. It must not be a view.
-func (m *Matrix) Reset(rows, cols int) {
+// Resize gives m a new shape and no particular values, reusing its memory. It must not be a view.
+func (m *Matrix) Resize(rows, cols int) {
 	*m = Matrix{rows, cols, cols, slices.Grow(m.Data[:0], rows*cols)[:rows*cols]}
+}
+
+// Reset is Resize to a matrix of zeros.
+func (m *Matrix) Reset(rows, cols int) {
+	m.Resize(rows, cols)
 	clear(m.Data)
+}
+
+// SetTransposed resizes m to hold another matrix with rows and columns exchanged.
+func (m *Matrix) SetTransposed(from Matrix) {
+	m.Resize(from.Cols, from.Rows)
+	for i := range from.Rows {
+		for j, value := range from.Row(i) {
+			m.Data[j*from.Rows+i] = value
+		}
+	}
 }
 
 // Row returns row i.

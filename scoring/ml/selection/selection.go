@@ -38,10 +38,7 @@ type Result struct {
 // that, losses too small for a validation to see add up.
 func Progressive(set sparse.Set, split []folds.Fold, seed uint64) Result {
 	trial := trial{set, forest.Sparse(set), split, seed}
-	all := make([]int, set.Columns)
-	for column := range all {
-		all[column] = column
-	}
+	all := folds.UpTo(set.Columns)
 	full := trial.run(slices.Repeat([][]int{all}, len(split)))
 	held, curve := full, []Step{full.step()}
 	for last := full; last.features() > max(1, set.Columns/2); {
