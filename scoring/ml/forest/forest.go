@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"malrisk/scoring/ml/folds"
 	"malrisk/scoring/ml/parallel"
 	"malrisk/scoring/ml/sparse"
 )
@@ -55,9 +56,7 @@ func Train(table *Table, config Config) (forest *Forest, importance []float64) {
 
 func orAll(chosen []int, n int) []int {
 	if chosen == nil {
-		for i := range n {
-			chosen = append(chosen, i)
-		}
+		return folds.UpTo(n)
 	}
 	return chosen
 }

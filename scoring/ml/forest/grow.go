@@ -20,6 +20,9 @@ type grower struct {
 	config Config
 	random *rand.Rand
 	*splitter
+	cells *collector
+	// tries is the square root of the number of columns.
+	tries         int
 	shuffled      []int
 	drawn         []uint16
 	sample, spare []entry
@@ -28,8 +31,9 @@ type grower struct {
 }
 
 func newGrower(table *Table, config Config) *grower {
+	tries := int(math.Sqrt(float64(len(config.Columns))))
 	return &grower{
-		table: table, config: config, splitter: newSplitter(table),
+		table: table, config: config, splitter: newSplitter(table), cells: newCollector(table, tries), tries: tries,
 		drawn: make([]uint16, len(config.Rows)), spare: make([]entry, len(config.Rows)),
 	}
 }
@@ -62,8 +66,8 @@ func (g *grower) bootstrap() []entry {
 	g.sample = g.sample[:0]
 	for i, weight := range g.drawn {
 		if row := g.config.Rows[i]; weight > 0 {
-			g.byRow[row] = entry{int32(row), uint16(g.table.labels[row]), weight}
-			g.sample = append(g.sample, g.byRow[row])
+			g.cells.byRow[row] = entry{int32(row), uint16(g.table.labels[row]), weight}
+			g.sample = append(g.sample, g.cells.byRow[row])
 		}
 	}
 	return g.sample
@@ -82,19 +86,28 @@ func (g *grower) addLeaf(entries []entry) {
 	}
 }
 
-// choose tries the square root of the number of columns, and more while all have been constant.
+// choose tries some columns at random, and more while all have been constant.
 func (g *grower) choose(entries []entry) *split {
 	best := &split{entries: entries}
-	g.mark(entries)
-	columns := g.shuffled
-	tries := int(math.Sqrt(float64(len(columns))))
-	for i := 0; i < len(columns) && (i < tries || !best.found()); i++ {
-		pick := i + g.random.IntN(len(columns)-i)
-		columns[i], columns[pick] = columns[pick], columns[i]
-		g.improve(best, columns[i], &g.table.columns[columns[i]])
+	for try := range g.tries {
+		g.draw(try)
+	}
+	g.cells.visit(entries, g.shuffled[:g.tries])
+	for try := 0; try < len(g.shuffled) && (try < g.tries || !best.found()); try++ {
+		if try >= g.tries {
+			g.draw(try)
+		}
+		column := &g.table.columns[g.shuffled[try]]
+		g.improve(best, g.shuffled[try], column, g.cells.of(try, column))
 	}
 	best.gain = best.purity - float64(g.squares)/float64(g.weight)
 	return best
+}
+
+// draw is one step of a shuffle of the columns.
+func (g *grower) draw(try int) {
+	pick := try + g.random.IntN(len(g.shuffled)-try)
+	g.shuffled[try], g.shuffled[pick] = g.shuffled[pick], g.shuffled[try]
 }
 
 // partition moves the entries at or below a bin to the front and counts them. Rows stay in order,

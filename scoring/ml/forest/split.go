@@ -23,27 +23,13 @@ type splitter struct {
 	classBits uint
 	histogram []int32
 	occupied  []uint64
-	cells     []cell
-	// members has the node's rows, if it is large, and byRow the entry of each.
-	large   bool
-	members rowSet
-	byRow   []entry
-	sifted  []entry
-}
-
-type cell struct {
-	id     uint32
-	weight int32
 }
 
 func newSplitter(table *Table) *splitter {
-	classes, rows := table.classes, len(table.labels)
-	classBits := uint(bits.Len(uint(classes - 1)))
+	classes, classBits := table.classes, table.classBits()
 	return &splitter{
 		total: make([]int64, classes), right: make([]int64, classes), classBits: classBits,
 		histogram: make([]int32, denseBins<<classBits), occupied: make([]uint64, denseBins<<classBits/64),
-		cells: make([]cell, rows), members: newRowSet(rows), byRow: make([]entry, rows),
-		sifted: make([]entry, rows),
 	}
 }
 
@@ -61,28 +47,8 @@ func (s *splitter) count(entries []entry) bool {
 	return s.squares != s.weight*s.weight
 }
 
-// mark prepares intersect for a node with over an eighth of the rows. In a smaller one it would
-// mispredict a branch for each few entries.
-func (s *splitter) mark(entries []entry) {
-	if s.large = len(entries) > 8*len(s.members); s.large {
-		clear(s.members)
-		for _, e := range entries {
-			s.members.add(e.row)
-		}
-	}
-}
-
-// improve replaces best by a column's best split, if that is better.
-func (s *splitter) improve(best *split, index int, c *column) {
-	var cells []cell
-	switch {
-	case c.raised == nil:
-		cells = s.gather(best.entries, c.bins)
-	case s.large:
-		cells = s.intersect(c)
-	default:
-		cells = s.gather(s.sift(best.entries, c.raised), c.bins)
-	}
+// improve replaces best by a column's best split, if that is better. It takes the node's cells in the column.
+func (s *splitter) improve(best *split, index int, c *column, cells []cell) {
 	if len(cells) == 0 {
 		return
 	}
@@ -106,41 +72,6 @@ func (s *splitter) tally(cells []cell, size int) {
 	for id, weight := range histogram {
 		occupied[id/64] |= uint64(min(weight, 1)) << (id % 64)
 	}
-}
-
-// gather lists the entries outside bin 0, which in sparse data are few. It is the hottest loop, so
-// it has no branch.
-func (s *splitter) gather(entries []entry, bins []uint8) []cell {
-	cells, shift, n := s.cells, s.classBits&31, uint32(0)
-	for _, e := range entries {
-		bin := uint32(bins[e.row])
-		cells[n] = cell{bin<<shift | uint32(e.class), int32(e.weight)}
-		n += (bin + 255) >> 8
-	}
-	return cells[:n]
-}
-
-// sift returns the entries in a set, which is an eighth of a column's size and so more often in cache.
-func (s *splitter) sift(entries []entry, set rowSet) []entry {
-	kept, n := s.sifted, uint64(0)
-	for _, e := range entries {
-		kept[n] = e
-		n += set[e.row>>6] >> (e.row & 63) & 1
-	}
-	return kept[:n]
-}
-
-// intersect is gather for a large node and a sparse column: it passes over 64 rows at a time.
-func (s *splitter) intersect(c *column) []cell {
-	cells, shift, members := s.cells[:0], s.classBits&31, s.members[:len(c.raised)]
-	for i, word := range c.raised {
-		for word &= members[i]; word != 0; word &= word - 1 {
-			row := i*64 + bits.TrailingZeros64(word)
-			e := s.byRow[row]
-			cells = append(cells, cell{uint32(c.bins[row])<<shift | uint32(e.class), int32(e.weight)})
-		}
-	}
-	return cells
 }
 
 // sweep empties the histogram from the top into the right side, trying a split at each new bin.

@@ -2,6 +2,7 @@ package forest
 
 import (
 	"math"
+	"math/bits"
 	"slices"
 
 	"malrisk/scoring/ml/parallel"
@@ -21,7 +22,30 @@ type Table struct {
 	labels  []int
 	classes int
 	columns []column
+	// raised has the sparse columns again by row, each value as column<<8|bin.
+	raised [][]uint32
 }
+
+func newTable(labels []int, classes int, columns []column) *Table {
+	t := &Table{labels, classes, columns, make([][]uint32, len(labels))}
+	parallel.Workers(len(newRowSet(len(labels))), func() func(int) {
+		var block [64][]uint32
+		return func(word int) {
+			for c := range columns {
+				for rest := columns[c].raised.word(word); rest != 0; rest &= rest - 1 {
+					i := bits.TrailingZeros64(rest)
+					block[i] = append(block[i], uint32(c)<<8|uint32(columns[c].bins[64*word+i]))
+				}
+			}
+			for i := range min(64, len(labels)-64*word) {
+				t.raised[64*word+i], block[i] = slices.Clone(block[i]), block[i][:0]
+			}
+		}
+	})
+	return t
+}
+
+func (t *Table) classBits() uint { return uint(bits.Len(uint(t.classes - 1))) }
 
 type column struct {
 	bins []uint8
@@ -38,11 +62,18 @@ func newRowSet(rows int) rowSet { return make(rowSet, (rows+63)/64) }
 
 func (s rowSet) add(row int32) { s[row>>6] |= 1 << (row & 63) }
 
+func (s rowSet) word(i int) uint64 {
+	if s == nil {
+		return 0
+	}
+	return s[i]
+}
+
 // Dense makes a table of len(labels) rows that stand one after another in values. Labels are below
 // classes. NaN counts as less than any number.
 func Dense(values []float32, labels []int, classes int) *Table {
 	width := len(values) / max(1, len(labels))
-	table := &Table{labels, classes, make([]column, width)}
+	columns := make([]column, width)
 	parallel.For(width, func(c int) {
 		var cells sparse.Row
 		for row := range labels {
@@ -50,9 +81,9 @@ func Dense(values []float32, labels []int, classes int) *Table {
 				cells.Add(int32(row), value)
 			}
 		}
-		table.columns[c] = newColumn(cells, len(labels), denseBins)
+		columns[c] = newColumn(cells, len(labels), denseBins)
 	})
-	return table
+	return newTable(labels, classes, columns)
 }
 
 // Sparse makes a table of sparse rows.
@@ -60,7 +91,7 @@ func Sparse(set sparse.Set) *Table {
 	columns := parallel.Map(transpose(set), func(cells sparse.Row) column {
 		return newColumn(cells, len(set.Rows), sparseBins)
 	})
-	return &Table{set.Labels, set.Classes, columns}
+	return newTable(set.Labels, set.Classes, columns)
 }
 
 func transpose(set sparse.Set) []sparse.Row {

@@ -2,8 +2,12 @@
 
 package sparse
 
-// Prefetch starts loading the row into the cache, for a loop that visits rows in random order.
-func (r *Row) Prefetch() { prefetch(r.Index, r.Value) }
+import "unsafe"
+
+// Prefetch starts loading values into the cache, for a loop that visits rows in random order.
+func Prefetch[T int32 | uint32 | float32](values []T) {
+	prefetch(unsafe.Pointer(unsafe.SliceData(values)), len(values))
+}
 
 //go:noescape
-func prefetch(index []int32, value []float32)
+func prefetch(words unsafe.Pointer, n int)

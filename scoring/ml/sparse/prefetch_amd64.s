@@ -2,17 +2,14 @@
 
 #include "textflag.h"
 
-// func prefetch(index []int32, value []float32)
-TEXT ·prefetch(SB), NOSPLIT, $0-48
-	MOVQ index_base+0(FP), SI
-	MOVQ index_len+8(FP), CX
-	MOVQ value_base+24(FP), DI
+// func prefetch(words unsafe.Pointer, n int)
+TEXT ·prefetch(SB), NOSPLIT, $0-16
+	MOVQ words+0(FP), SI
+	MOVQ n+8(FP), CX
 
 line:
 	PREFETCHT0 (SI)
-	PREFETCHT0 (DI)
 	ADDQ       $64, SI
-	ADDQ       $64, DI
 	SUBQ       $16, CX
 	JGT        line
 	RET

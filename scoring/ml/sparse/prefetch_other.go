@@ -2,5 +2,5 @@
 
 package sparse
 
-// Prefetch is only a hint, and does nothing here.
-func (r *Row) Prefetch() {}
+// Prefetch does nothing here.
+func Prefetch[T int32 | uint32 | float32]([]T) {}

@@ -18,6 +18,12 @@ func (r *Row) Add(index int32, value float32) {
 	r.Value = append(r.Value, value)
 }
 
+// Prefetch starts loading the row into the cache.
+func (r *Row) Prefetch() {
+	Prefetch(r.Index)
+	Prefetch(r.Value)
+}
+
 // Dense writes the row out in full.
 func (r Row) Dense(columns int) []float32 {
 	dense := make([]float32, columns)
