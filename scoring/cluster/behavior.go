@@ -8,6 +8,7 @@ import (
 	"malrisk/scoring/ml/editdist"
 	"malrisk/scoring/ml/kmedoids"
 	"malrisk/scoring/ml/parallel"
+	"malrisk/scoring/ml/splitmix"
 )
 
 // groupByBehavior runs k-medoids over the distinct sequences.
@@ -58,7 +59,7 @@ func (a *alphabet) space(points []point[editdist.Sequence]) kmedoids.Space {
 			defer a.rulers.Put(ruler)
 			ruler.From(points[from].value)
 			for i, place := range to {
-				distances[i] = float32(ruler.Relative(points[place].value, float64(distances[i])))
+				distances[i] = float32(ruler.Relative(&points[place].value, float64(distances[i])))
 			}
 		},
 	}
@@ -74,7 +75,7 @@ func (a *alphabet) similarTogether(points []point[editdist.Sequence]) []point[ed
 	draws := make([][rounds]float64, len(a.costs.Weights))
 	for number, weight := range a.costs.Weights {
 		for round := range rounds {
-			uniform := float64(mix(uint64(number*rounds+round+1))) / math.MaxUint64
+			uniform := float64(splitmix.Mix(uint64(number*rounds+round+1))) / math.MaxUint64
 			draws[number][round] = -math.Log(uniform) / float64(weight)
 		}
 	}
@@ -104,9 +105,16 @@ func (m *Model) behaviorGauge(references []Item) gauge {
 		if len(target.Symbols) == 0 {
 			return
 		}
-		for i, source := range sequences {
-			ruler.From(source)
-			visit(i, ruler.Relative(target, limit))
+		var near []int
+		ruler.From(target)
+		for i := range sequences {
+			if !ruler.Beyond(&sequences[i], limit) {
+				near = append(near, i)
+			}
+		}
+		for _, i := range near {
+			ruler.From(sequences[i])
+			visit(i, ruler.Relative(&target, limit))
 		}
 	}
 }

@@ -6,30 +6,16 @@ import (
 	"slices"
 	"testing"
 
-	"malrisk/connector"
-	"malrisk/connector/config"
 	"malrisk/connector/corpustest"
+	"malrisk/connector/corpustest/samples"
 	"malrisk/scoring"
 	"malrisk/scoring/cluster"
 	"malrisk/scoring/label"
 	"malrisk/scoring/ml/parallel"
 )
 
-func readCorpus(t testing.TB, pattern string) []*scoring.Sample {
-	names := corpustest.Glob(t, pattern)
-	settings, err := config.Load("", nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	scorer, err := connector.NewScorer(settings)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return slices.Concat(parallel.Map(names, func(name string) (samples []*scoring.Sample) {
-		take := func(sample *scoring.Sample) { samples = append(samples, sample) }
-		scorer.Reader.ReadFile(corpustest.Path(t, name), take, func(err error) { t.Error(err) })
-		return samples
-	})...)
+func readCorpus(t testing.TB, name string) []*scoring.Sample {
+	return samples.Read(t, corpustest.Path(t, name))
 }
 
 // labelledItems takes the family from a trace's label or the antivirus vote.
@@ -66,7 +52,7 @@ func TestPurityOnMalAPI(t *testing.T) {
 
 func TestNoReportsAreLinkedOnlyByResolversOrWindows(t *testing.T) {
 	background := regexp.MustCompile(`^(8\.8\.[48]\.[48]|114\.114\.114\.114|192\.168\..*|2(24|39)\..*)$|msftncsi|msftconnect|microsoft\.com|windows\.com`)
-	items := labelledItems(readCorpus(t, "corpus/reports/*/*"), cluster.Defaults())
+	items := labelledItems(readCorpus(t, "corpus/reports"), cluster.Defaults())
 	// The widest eps links any two reports that share a single indicator.
 	for _, eps := range []float64{cluster.Defaults().Eps, 0.999} {
 		settings := cluster.Defaults()

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"malrisk/scoring/ml/editdist"
+	"malrisk/scoring/ml/splitmix"
 )
 
 const (
@@ -30,7 +31,7 @@ func (c *contacts) dropWidespread(costs Costs) (names []string) {
 		pairs, balance := min(maxPairs, len(holders)), 0
 		for pair := range pairs {
 			first := pair * len(holders) / pairs
-			second := (first + 1 + int(mix(uint64(pair+1))%uint64(len(holders)-1))) % len(holders)
+			second := (first + 1 + int(splitmix.Mix(uint64(pair+1))%uint64(len(holders)-1))) % len(holders)
 			balance += kinship(holders[first], holders[second], measure)
 		}
 		if balance < 0 {
@@ -75,7 +76,7 @@ func kinship(a, b *Item, measure func() (*alphabet, *editdist.Ruler)) int {
 		}
 		letters, ruler := measure()
 		ruler.From(letters.sequence(a.Symbols))
-		related = ruler.Relative(letters.sequence(b.Symbols), 1) <= unrelatedDistance
+		related = ruler.Relative(new(letters.sequence(b.Symbols)), 1) <= unrelatedDistance
 	}
 	if related {
 		return 1

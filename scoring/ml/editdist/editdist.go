@@ -5,25 +5,51 @@ import "slices"
 
 // Costs prices the edits. Inserting or deleting a symbol costs its weight times the operation's
 // factor; substituting one symbol for another costs their mean weight times Substitute. With all
-// ones this is Levenshtein's distance. Nothing may be negative.
+// ones this is Levenshtein's distance. Nothing may be negative, nor Insert and Delete both 0.
 type Costs struct {
 	Insert, Delete, Substitute float64
 	// Weights is indexed by symbol. Whole numbers keep sums exact, whatever their order.
 	Weights []int32
 }
 
+// substitutes reports whether a substitution can cost less than deleting and inserting.
+func (c *Costs) substitutes() bool { return c.Substitute < 2*max(c.Insert, c.Delete) }
+
+// of is the cost of deleting and inserting so much weight.
+func (c *Costs) of(deleted, inserted int64) float64 {
+	return c.Delete*float64(deleted) + c.Insert*float64(inserted)
+}
+
+// needed is the weight that two sequences must share to cost no more than limit times their worst.
+func (c *Costs) needed(worst, limit float64) int64 {
+	return int64((1 - limit) * worst / (c.Delete + c.Insert))
+}
+
 // Sequence is a list of symbols with their total weight.
 type Sequence struct {
 	Symbols []int32
 	weight  int64
+	// heavy are the few symbols that carry about half of the weight. Most sequences that are far
+	// away can be told by their lack of these.
+	heavy []weighed
 }
 
+type weighed struct{ symbol, weight int32 }
+
 // Sequence prepares symbols, each of which must index Weights, for measuring.
-func (c Costs) Sequence(symbols []int32) Sequence {
-	sequence := Sequence{Symbols: symbols}
+func (c *Costs) Sequence(symbols []int32) Sequence {
+	sequence, squares := Sequence{Symbols: symbols}, 0.0
 	for _, symbol := range symbols {
-		sequence.weight += int64(c.Weights[symbol])
+		weight := c.Weights[symbol]
+		sequence.weight, squares = sequence.weight+int64(weight), squares+float64(weight)*float64(weight)
 	}
+	heavy := make([]weighed, 0, 256)
+	for _, symbol := range symbols {
+		if weight := c.Weights[symbol]; float64(weight)*float64(sequence.weight) >= squares {
+			heavy = append(heavy, weighed{symbol, weight})
+		}
+	}
+	sequence.heavy = slices.Clone(heavy)
 	return sequence
 }
 
@@ -56,7 +82,7 @@ func (r *Ruler) From(source Sequence) {
 		r.places[symbol] = 0
 	}
 	r.source, r.weights = source, append(r.weights[:0], 0)
-	r.sparse = r.costs.Substitute >= 2*max(r.costs.Insert, r.costs.Delete)
+	r.sparse = !r.costs.substitutes()
 	for i, symbol := range source.Symbols {
 		r.sparse = r.sparse && r.places[symbol] == 0
 		r.places[symbol] = int32(i + 1)
@@ -64,34 +90,41 @@ func (r *Ruler) From(source Sequence) {
 	}
 }
 
-// Distance is the least cost of edits that turn the source into target.
-func (r *Ruler) Distance(target Sequence) float64 {
-	if !r.sparse {
-		return r.table(target.Symbols)
-	}
-	r.match(target.Symbols)
-	return r.keeping(r.stairs.heaviest(r.matches, r.weights), target)
-}
-
-// Relative is the distance as a share, 0 to 1, of the cost of deleting the source and inserting
-// target, or limit if that is less. A low limit saves most of the work.
-func (r *Ruler) Relative(target Sequence, limit float64) float64 {
-	worst := r.keeping(0, target)
+// Relative is the least cost of edits that turn the source into target, as a share of the cost of
+// deleting the one and inserting the other, or limit if that is less. A low limit saves most of the work.
+func (r *Ruler) Relative(target *Sequence, limit float64) float64 {
+	worst := r.costs.of(r.source.weight, target.weight)
 	switch {
 	case worst == 0:
 		return 0
 	case !r.sparse:
 		return min(limit, r.table(target.Symbols)/worst)
-	case r.keeping(min(r.source.weight, target.weight), target) > limit*worst,
-		r.keeping(r.match(target.Symbols), target) > limit*worst:
+	}
+	needed := r.costs.needed(worst, limit)
+	if r.lacks(target, needed) || r.match(target.Symbols) < needed {
 		return limit
 	}
-	return min(limit, r.keeping(r.stairs.heaviest(r.matches, r.weights), target)/worst)
+	common := r.stairs.heaviest(r.matches, r.weights)
+	return min(limit, r.costs.of(r.source.weight-common, target.weight-common)/worst)
 }
 
-// keeping is the cost of deleting and inserting all but a common subsequence of the given weight.
-func (r *Ruler) keeping(common int64, target Sequence) float64 {
-	return r.costs.Delete*float64(r.source.weight-common) + r.costs.Insert*float64(target.weight-common)
+// Beyond reports, without the cost of a From, that the source is more than limit from origin. It
+// may say no when it is.
+func (r *Ruler) Beyond(origin *Sequence, limit float64) bool {
+	return !r.costs.substitutes() && r.lacks(origin, r.costs.needed(r.costs.of(origin.weight, r.source.weight), limit))
+}
+
+// lacks reports, from the heavy symbols alone, that the source has less than needed of another's weight.
+func (r *Ruler) lacks(other *Sequence, needed int64) bool {
+	if min(r.source.weight, other.weight) < needed {
+		return true
+	}
+	places, spare := r.places, other.weight-needed
+	for i := 0; i < len(other.heavy) && spare >= 0 && needed > 0; i++ {
+		s := other.heavy[i]
+		spare -= int64(s.weight & ((places[s.symbol] - 1) >> 31))
+	}
+	return spare < 0
 }
 
 // match lists the source positions of the target's symbols, and returns their total weight.

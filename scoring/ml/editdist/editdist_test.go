@@ -39,7 +39,7 @@ func TestDistanceEqualsTheReference(t *testing.T) {
 		size := rapid.SampledFrom([]int{1, 3, 10, 63, 64, 65, 200}).Draw(t, "alphabet")
 		factor := rapid.SampledFrom([]float64{1, 0.5, 0, 1.5})
 		costs := Costs{
-			Insert: factor.Draw(t, "insert"), Delete: factor.Draw(t, "delete"),
+			Insert: factor.Draw(t, "insert"), Delete: rapid.SampledFrom([]float64{1, 0.5, 1.5}).Draw(t, "delete"),
 			Substitute: rapid.SampledFrom([]float64{3, 2, 1, 0}).Draw(t, "substitute"),
 			Weights:    rapid.SliceOfN(rapid.Int32Range(0, 9), size, size).Draw(t, "weights"),
 		}
@@ -55,15 +55,17 @@ func TestDistanceEqualsTheReference(t *testing.T) {
 			a, b := sequence.Draw(t, "a"), sequence.Draw(t, "b")
 			ruler.From(costs.Sequence(a))
 			want := reference(costs, a, b)
-			if got := ruler.Distance(costs.Sequence(b)); got != want {
-				t.Fatalf("distance %v, want %v", got, want)
-			}
 			if want > 0 {
 				want /= reference(costs, a, nil) + reference(costs, nil, b)
 			}
 			limit := rapid.Float64Range(0, 1).Draw(t, "limit")
-			if got := ruler.Relative(costs.Sequence(b), limit); math.Abs(got-min(want, limit)) > 1e-12 {
-				t.Fatalf("relative distance %v, want %v", got, min(want, limit))
+			for _, limit := range []float64{limit, 1} {
+				if got := ruler.Relative(new(costs.Sequence(b)), limit); math.Abs(got-min(want, limit)) > 1e-12 {
+					t.Fatalf("relative distance %v, want %v", got, min(want, limit))
+				}
+			}
+			if ruler.From(costs.Sequence(b)); ruler.Beyond(new(costs.Sequence(a)), limit) && want <= limit {
+				t.Fatalf("%v is taken to be beyond %v", want, limit)
 			}
 		}
 	})
@@ -76,7 +78,7 @@ func TestUnitCostsGiveLevenshtein(t *testing.T) {
 	}
 	ruler := NewRuler(costs)
 	ruler.From(costs.Sequence([]rune("kitten")))
-	if got := ruler.Distance(costs.Sequence([]rune("sitting"))); got != 3 {
-		t.Errorf("distance %v, want 3", got)
+	if got := ruler.Relative(new(costs.Sequence([]rune("sitting"))), 1); got != 3.0/(6+7) {
+		t.Errorf("distance %v, want 3 of 13", got)
 	}
 }

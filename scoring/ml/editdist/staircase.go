@@ -25,16 +25,25 @@ func (s *staircase) heaviest(places, weights []int32) int64 {
 	steps[0], heights[0] = 1, 0
 	steps[end/64] |= 1 << (end % 64)
 	heights[end] = 1 << 62
+	last, top := uint(0), int64(0)
 	for _, p := range places {
 		place := uint(p)
+		if place > last { // like sequences are mostly in the same order, which needs no search
+			last, top = place, top+int64(weights[place])
+			steps[place/64] |= 1 << (place % 64)
+			heights[place] = top
+			continue
+		}
 		height := heights[before(steps, place)] + int64(weights[place])
 		for next := from(steps, place); heights[next] <= height; next = from(steps, place) {
 			steps[next/64] &^= 1 << (next % 64)
 		}
 		steps[place/64] |= 1 << (place % 64)
-		heights[place] = height
+		if heights[place] = height; height >= top {
+			last, top = place, height
+		}
 	}
-	return heights[before(steps, end)]
+	return top
 }
 
 // before returns the last step below place.
