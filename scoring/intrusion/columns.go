@@ -60,7 +60,7 @@ func (s *Set) columns() (names []string) {
 // reader returns a function that gives a column's value for a place, or nil if there is no such column.
 func (s *Set) reader(name string) func(place int) float32 {
 	if m := slices.Index(s.Measures, name); m >= 0 {
-		return func(place int) float32 { return finite(s.measured[place*len(s.Measures)+m]) }
+		return func(place int) float32 { return finite(s.measured[place][m]) }
 	}
 	for _, c := range flowColumns {
 		if c.name == name && !slices.Contains(s.Lacks, c.needs) {

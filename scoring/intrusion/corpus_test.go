@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"malrisk/connector/corpustest"
+	"malrisk/connector/corpustest/race"
 	"malrisk/connector/flowmeter"
 	"malrisk/scoring/intrusion"
 )
@@ -78,19 +79,14 @@ func TestAnotherCapture(t *testing.T) {
 	}
 }
 
-// BenchmarkPredict goes from flows in memory to verdicts.
-func BenchmarkPredict(b *testing.B) {
-	for name, pattern := range samples {
-		for _, detector := range []intrusion.Detector{intrusion.Blend, intrusion.LSTM} {
-			b.Run(name+"/"+string(detector), func(b *testing.B) {
-				train, test := split(b, pattern)
-				model, flows := trained(b, detector, train), 0
-				for b.Loop() {
-					o := measure(b, model, test)
-					flows += o.Benign + o.Malicious
-				}
-				b.ReportMetric(float64(flows)/b.Elapsed().Seconds(), "flows/s")
-			})
+func BenchmarkRace(b *testing.B) {
+	read := func(name string) *intrusion.Set {
+		set, err := flowmeter.ReadFile(race.Path(b, name))
+		if err != nil {
+			b.Fatal(err)
 		}
+		return set
 	}
+	task, fit := intrusion.NewRace(read("train"), read("test"))
+	race.Run(b, "detector", task, fit)
 }

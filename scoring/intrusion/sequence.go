@@ -1,7 +1,6 @@
 package intrusion
 
 import (
-	"maps"
 	"math"
 	"slices"
 
@@ -15,15 +14,9 @@ import (
 
 const sequenceLength = 16
 
-var (
-	// Training cuts the streams at each of these lengths, so that a flow is met among different
-	// neighbours, and among few.
-	trainingLengths = []int{sequenceLength, 15, 13, 11, 3}
-	networkConfig   = lstm.Config{Schedule: nn.Schedule{Epochs: 6, Batch: 48, Rate: 0.01}, Hidden: 32, Embedding: 8, Unknown: 0.15}
-)
-
-// leastSteps lets a small set be gone through more often.
-const leastSteps = 300
+// Training cuts the streams at each of these lengths, so that a flow is met among different
+// neighbours, and among few.
+var trainingLengths = []int{sequenceLength, 15, 13, 11, 3}
 
 // sequenceModel is the LSTM with the way in which it is given rows.
 type sequenceModel struct {
@@ -36,17 +29,29 @@ type sequenceModel struct {
 }
 
 func trainSequenceModel(t *table, inputs []int, config Config) *sequenceModel {
-	m, network := newScaled(t, inputs), networkConfig
+	m := newSequenceModel(t, inputs, config)
+	data := m.data(t, trainingLengths...)
+	m.Network = lstm.Train(data, t.labels(), m.networkConfig(data, config.Seed))
+	return m
+}
+
+// newSequenceModel returns a model that has all but its network.
+func newSequenceModel(t *table, inputs []int, config Config) *sequenceModel {
+	m := newScaled(t, inputs)
 	for column, name := range t.Columns {
 		if isPort(name) && !config.NoEmbeddings {
 			m.Ports = append(m.Ports, newVocabulary(t, column))
 		}
 	}
-	data := m.data(t, trainingLengths...)
-	batches := (len(data.Sequences) + network.Batch - 1) / network.Batch
-	network.Seed, network.Vocabularies, network.Epochs = config.Seed, m.vocabularies(), max(network.Epochs, leastSteps/batches)
-	m.Network = lstm.Train(data, t.labels(), network)
 	return m
+}
+
+// networkConfig goes through a small set more often.
+func (m *sequenceModel) networkConfig(data lstm.Data, seed uint64) lstm.Config {
+	const batch, leastEpochs, leastSteps = 48, 6, 300
+	batches := (len(data.Sequences) + batch - 1) / batch
+	schedule := nn.Schedule{Epochs: max(leastEpochs, leastSteps/batches), Batch: batch, Rate: 0.01, Seed: seed}
+	return lstm.Config{Schedule: schedule, Hidden: 32, Vocabularies: m.vocabularies(), Embedding: 8, Unknown: 0.15}
 }
 
 // newScaled returns a model that can only scale its inputs, to mean 0 and deviation 1.
@@ -105,41 +110,4 @@ func (m *sequenceModel) fits(columns int) bool {
 	return len(m.Mean) == len(m.Inputs) && len(m.Scale) == len(m.Inputs) && !slices.ContainsFunc(m.Inputs, outside) &&
 		!slices.ContainsFunc(m.Ports, func(v vocabulary) bool { return outside(v.Column) }) &&
 		m.Network != nil && m.Network.Is(len(m.Inputs), m.vocabularies())
-}
-
-// A vocabulary gives each common port a token. The rest share one with the others in their range.
-type vocabulary struct {
-	Column int      `json:"column"`
-	Ports  []uint16 `json:"ports"`
-}
-
-// Token 0 is the network's own. The ranges are system ports, registered ones, and those from which
-// Linux and Windows pick a client's.
-var rangeEnds = [...]uint16{1023, 32767, 49151, math.MaxUint16}
-
-const firstOwnToken = 1 + len(rangeEnds)
-
-func newVocabulary(t *table, column int) vocabulary {
-	// A rarer port's vector would only memorise its few flows.
-	const leastUses, rarestShare = 10, 2000
-	uses := map[uint16]int{}
-	for row := range t.flows {
-		uses[uint16(t.values.Row(row)[column])]++
-	}
-	maps.DeleteFunc(uses, func(_ uint16, n int) bool { return n < max(leastUses, len(t.flows)/rarestShare) })
-	return vocabulary{column, slices.Sorted(maps.Keys(uses))}
-}
-
-func (v vocabulary) tokens(t *table) []int32 {
-	tokens := make([]int32, len(t.flows))
-	for row := range tokens {
-		port := uint16(t.values.Row(row)[v.Column])
-		if place, own := slices.BinarySearch(v.Ports, port); own {
-			tokens[row] = int32(firstOwnToken + place)
-		} else {
-			place, _ = slices.BinarySearch(rangeEnds[:], port)
-			tokens[row] = int32(1 + place)
-		}
-	}
-	return tokens
 }

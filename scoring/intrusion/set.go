@@ -60,7 +60,7 @@ type Set struct {
 	// UnreadTime is the first time that could not be read, if that has left all the flows without one.
 	UnreadTime string
 
-	measured []float32
+	measured [][]float32
 	series   map[series]int
 }
 
@@ -78,7 +78,10 @@ func (s *Set) Add(f *scoring.Flow, measures ...float32) {
 	}
 	flow := Flow{f.ID, f.Time, f.Duration, f.Source, f.Destination, f.Transport, LabelOf(f.Class)}
 	if f.Series == "" || !s.update(series{f.Sensor, f.Series, f.Start}, flow) {
-		s.Flows, s.measured = append(s.Flows, flow), append(s.measured, measures...)
+		s.Flows = append(s.Flows, flow)
+		if s.Measures != nil {
+			s.measured = append(s.measured, slices.Clone(measures))
+		}
 	}
 }
 

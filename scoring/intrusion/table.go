@@ -3,6 +3,7 @@ package intrusion
 import (
 	"slices"
 
+	"malrisk/scoring/ml/folds"
 	"malrisk/scoring/ml/nn"
 	"malrisk/scoring/ml/parallel"
 )
@@ -27,8 +28,8 @@ func eachRow(rows int, use func(row int)) {
 	})
 }
 
-// newTable takes sets that have the layout's columns. It has no values until it is filled, so that
-// a sample of it costs no more than its own rows.
+// newTable takes sets that have the layout's columns. Only its parts have values, so that each
+// costs no more than its own rows.
 func newTable(layout Layout, sets ...*Set) *table {
 	t := &table{Layout: layout}
 	var firsts []int
@@ -58,30 +59,39 @@ func (t *table) append(set *Set) {
 	}
 }
 
-func (t *table) filled() *table {
-	t.values = nn.NewMatrix(len(t.flows), len(t.Columns))
-	eachRow(len(t.flows), func(row int) { t.read(row, t.values.Row(row)) })
-	return t
-}
-
-// where returns a filled table of the rows that keep accepts. It is also told a row's place among
+// where returns the part with the rows that keep accepts. It is also told a row's place among
 // all, stream after stream.
 func (t *table) where(keep func(f *Flow, place int) bool) *table {
-	var origins []int
-	kept, place := &table{Layout: t.Layout, read: func(row int, values []float32) { t.read(origins[row], values) }}, 0
+	var streams [][]int
+	place := 0
 	for _, stream := range t.streams {
 		var rows []int
 		for _, row := range stream {
 			if keep(t.flows[row], place) {
-				rows, origins, kept.flows = append(rows, len(origins)), append(origins, row), append(kept.flows, t.flows[row])
+				rows = append(rows, row)
 			}
 			place++
 		}
 		if rows != nil {
-			kept.streams = append(kept.streams, rows)
+			streams = append(streams, rows)
 		}
 	}
-	return kept.filled()
+	return t.part(streams)
+}
+
+// part returns a table with the values of the given streams, one after another.
+func (t *table) part(streams [][]int) *table {
+	origins := slices.Concat(streams...)
+	part := &table{
+		Layout: t.Layout, flows: folds.Pick(t.flows, origins), values: nn.NewMatrix(len(origins), len(t.Columns)),
+		read: func(row int, values []float32) { t.read(origins[row], values) },
+	}
+	rows := folds.UpTo(len(origins))
+	for _, stream := range streams {
+		part.streams, rows = append(part.streams, rows[:len(stream)]), rows[len(stream):]
+	}
+	eachRow(len(origins), func(row int) { part.read(row, part.values.Row(row)) })
+	return part
 }
 
 // sequences cuts the streams into pieces of at most a length.
@@ -99,30 +109,6 @@ func (t *table) labels() []int {
 	}
 	return labels
 }
-
-// Counts says how many flows have each label.
-type Counts struct {
-	Benign    int `json:"benign"`
-	Malicious int `json:"malicious"`
-}
-
-func (t *table) counts() (c Counts) {
-	for _, flow := range t.flows {
-		c.add(flow.Label)
-	}
-	return c
-}
-
-func (c *Counts) add(label Label) {
-	switch label {
-	case Malicious:
-		c.Malicious++
-	case Benign:
-		c.Benign++
-	}
-}
-
-func (c Counts) fewer() int { return min(c.Benign, c.Malicious) }
 
 // runLength is how many neighbours are kept or held back together, so that sequences stay whole.
 const runLength = 4 * sequenceLength

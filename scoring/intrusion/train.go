@@ -66,7 +66,7 @@ type recipe struct {
 func (r recipe) fit(t *table) *Model {
 	m := &Model{Format: format, Detector: r.Detector, Trained: t.counts(), Layout: t.Layout}
 	if r.Detector != LSTM {
-		m.Forest = trainForest(t, r.Seed)
+		m.Forest, _ = forest.Train(forest.Dense(t.values.Data, t.labels(), 2), forestConfig(t.Layout, r.Seed))
 	}
 	if r.Detector != Forest {
 		m.Sequence = trainSequenceModel(t, r.inputs, r.Config)
@@ -77,14 +77,13 @@ func (r recipe) fit(t *table) *Model {
 	return m
 }
 
-// trainForest leaves out the source port. Clients count it upwards, so as a number it tells the time.
-func trainForest(t *table, seed uint64) *forest.Forest {
+// forestConfig leaves out the source port. Clients count it upwards, so as a number it tells the time.
+func forestConfig(layout Layout, seed uint64) forest.Config {
 	config := forest.Config{Trees: 100, MaxLeaves: 2000, Rounds: 2, Draws: 200_000, Seed: seed}
-	for column, name := range t.Columns {
+	for column, name := range layout.Columns {
 		if name != SourcePort {
 			config.Columns = append(config.Columns, column)
 		}
 	}
-	trained, _ := forest.Train(forest.Dense(t.values.Data, t.labels(), 2), config)
-	return trained
+	return config
 }

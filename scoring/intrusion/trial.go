@@ -100,10 +100,6 @@ func splitAt(t *table, cut time.Time) split {
 	return s
 }
 
-func (c Counts) plus(other Counts) Counts {
-	return Counts{c.Benign + other.Benign, c.Malicious + other.Malicious}
-}
-
 // gain is the share of the new total that is added, of the malicious flows if any are added.
 func gain(have, added Counts) float64 {
 	if added.Malicious > 0 {
