@@ -4,10 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"malrisk/connector"
-	"malrisk/connector/config"
 	"malrisk/connector/corpustest"
-	"malrisk/connector/files"
+	"malrisk/connector/corpustest/samples"
 	"malrisk/scoring"
 	"malrisk/scoring/classify"
 	"malrisk/scoring/label"
@@ -15,20 +13,8 @@ import (
 )
 
 func read(t testing.TB, path string, labelOf func(*scoring.Sample) string) (examples []classify.Example) {
-	t.Helper()
-	settings, err := config.Load("", nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	scorer, err := connector.NewScorer(settings)
-	if err != nil {
-		t.Fatal(err)
-	}
-	fail := func(err error) { t.Error(err) }
-	for _, file := range files.Find([]string{path}, files.JSON, fail) {
-		scorer.Reader.ReadFile(file.Path, func(sample *scoring.Sample) {
-			examples = append(examples, classify.NewExample(sample, labelOf(sample)))
-		}, fail)
+	for _, sample := range samples.Read(t, path) {
+		examples = append(examples, classify.NewExample(sample, labelOf(sample)))
 	}
 	return examples
 }

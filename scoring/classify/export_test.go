@@ -3,6 +3,7 @@ package classify
 import (
 	"malrisk/scoring/ml/blend"
 	"malrisk/scoring/ml/metrics"
+	"malrisk/scoring/ml/packed"
 	"malrisk/scoring/ml/parallel"
 	"malrisk/scoring/ml/sparse"
 )
@@ -32,23 +33,29 @@ func GuessWithEach(train, test []Example, allFeatures bool) (guesses [][]string,
 	}), float64(t.features.Len()) / float64(must(t.vocabulary()).Len())
 }
 
-// Task is one classifier's training with all features, cut loose for timing.
-type Task struct {
-	Train, Test sparse.Set
-	Settings    []any
-	Fit         func() (scores func(sparse.Row) []float32)
-}
-
-// NewTask needs the same labels on both sides.
-func NewTask(name string, train, test []Example) Task {
+// NewRace cuts one classifier's training loose, with all features. Both sides need the same labels.
+func NewRace(name string, train, test []Example) (task any, fit func(seed uint64) func() []int) {
 	k, known, unknown := kindsNamed(name)[0], must(newDataset(train)), must(newDataset(test))
 	vocabulary := must(known.vocabulary())
-	set := newSet(known.inputs(vocabulary), k.view, known)
-	return Task{
-		set, newSet(unknown.inputs(vocabulary), k.view, unknown),
-		[]any{forestConfig(len(set.Rows), 0), networkConfig(len(set.Rows), 0)},
-		func() func(sparse.Row) []float32 { return k.train(set, 0).Scores },
+	set, tested := newSet(known.inputs(vocabulary), k.view, known), newSet(unknown.inputs(vocabulary), k.view, unknown)
+	task = map[string]any{"train": flatten(set), "test": flatten(tested), "forest": forestConfig(len(set.Rows), 0), "network": networkConfig(len(set.Rows), 0)}
+	return task, func(seed uint64) func() []int {
+		trained := k.train(set, seed)
+		return func() []int {
+			return parallel.Map(tested.Rows, func(row sparse.Row) int { return metrics.Best(trained.Scores(row)) })
+		}
 	}
+}
+
+func flatten(set sparse.Set) map[string]any {
+	starts, index, value := []int{0}, packed.Words[uint32]{}, packed.Floats{}
+	for _, row := range set.Rows {
+		for _, column := range row.Index {
+			index = append(index, uint32(column))
+		}
+		starts, value = append(starts, len(index)), append(value, row.Value...)
+	}
+	return map[string]any{"starts": starts, "index": index, "value": value, "labels": set.Labels, "columns": set.Columns}
 }
 
 func must[T any](value T, err error) T {

@@ -9,6 +9,7 @@ import (
 
 	"malrisk/scoring"
 	"malrisk/scoring/ml/sparse"
+	"malrisk/scoring/ml/splitmix"
 	"malrisk/scoring/ml/tfidf"
 )
 
@@ -30,12 +31,7 @@ func nameKey(kind uint64, name string) uint64 {
 }
 
 // mix is one round of SplitMix64 over two values.
-func mix(a, b uint64) uint64 {
-	x := (a+1)*0x9e3779b97f4a7c15 + b
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
-}
+func mix(a, b uint64) uint64 { return splitmix.Mix((a+1)*0x9e3779b97f4a7c15 + b) }
 
 // names is the document of the example's calls and signatures, with no order.
 func (e *Example) names(yield func(uint64, float32) bool) {

@@ -1,6 +1,6 @@
 """Check `malrisk cluster --by network` against scikit-learn's DBSCAN on the same indicator sets.
 
-usage: cluster_dbscan.py MALRISK REPORTS...
+usage: dbscan.py MALRISK REPORTS...
 """
 
 import json
