@@ -7,6 +7,8 @@ import (
 	"net/netip"
 	"slices"
 	"time"
+
+	"malrisk/scoring/ml/splitmix"
 )
 
 // Length is the length of a window. Windows start at its multiples.
@@ -99,14 +101,11 @@ func networkOf(address netip.Addr, internal bool) Key {
 	return keyOf(netip.PrefixFrom(address, bits).Masked().Addr())
 }
 
-// mix is stored in baselines, so it must be the same in every process. The constants are SplitMix64's.
+// mix is stored in baselines, so it must be the same in every process.
 func mix(address [16]byte, port Port) uint64 {
 	h := uint64(port)
 	for _, word := range [2]uint64{binary.BigEndian.Uint64(address[:8]), binary.BigEndian.Uint64(address[8:])} {
-		h = (h ^ word) + 0x9e3779b97f4a7c15
-		h = (h ^ h>>30) * 0xbf58476d1ce4e5b9
-		h = (h ^ h>>27) * 0x94d049bb133111eb
-		h ^= h >> 31
+		h = splitmix.Mix((h ^ word) + 0x9e3779b97f4a7c15)
 	}
 	return h
 }
