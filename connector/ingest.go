@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"sync"
@@ -8,6 +9,7 @@ import (
 	"malrisk/connector/document"
 	"malrisk/connector/files"
 	"malrisk/connector/job"
+	"malrisk/connector/overlap"
 	"malrisk/connector/store"
 	"malrisk/scoring"
 )
@@ -28,39 +30,36 @@ func (c *Connector) ingestJob(ctx context.Context, run func(context.Context, *jo
 
 // ingest returns the first fault of each file that had one.
 func (c *Connector) ingest(ctx context.Context, found []files.File, tally *job.Tally) (faults map[string]error, err error) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	var guard sync.Mutex
-	var batch []*document.Digest
-	flush := func() {
-		if _, err := c.keepDigests(ctx, batch, tally); err != nil {
-			cancel(err)
-		}
-		batch = nil
-	}
 	faults = map[string]error{}
 	tally.Expect(len(found))
-	// Its only error is the context's.
-	_ = files.Each(ctx, found, func(_ int, file files.File) {
-		from := document.Source{Path: absolute(file.Path)}
-		c.Reader.ReadFile(file.Path, func(sample *scoring.Sample) {
-			digest := document.NewDigest(sample, from)
-			guard.Lock()
-			defer guard.Unlock()
-			if batch = append(batch, digest); len(batch) == digestPage {
-				flush()
-			}
-		}, func(err error) {
-			guard.Lock()
-			defer guard.Unlock()
-			if tally.Fail(err); faults[file.Path] == nil {
-				faults[file.Path] = err
-			}
+	err = overlap.Pipe(ctx, func(ctx context.Context, emit func([]*document.Digest) error) error {
+		var guard sync.Mutex
+		var batch []*document.Digest
+		err := files.Each(ctx, found, func(_ int, file files.File) {
+			from := document.Source{Path: absolute(file.Path)}
+			c.Reader.ReadFile(file.Path, func(sample *scoring.Sample) {
+				digest := document.NewDigest(sample, from)
+				guard.Lock()
+				defer guard.Unlock()
+				if batch = append(batch, digest); len(batch) == digestPage {
+					// It fails only when ctx has ended, which Each reports.
+					_, batch = emit(batch), nil
+				}
+			}, func(err error) {
+				guard.Lock()
+				defer guard.Unlock()
+				tally.Fail(err)
+				faults[file.Path] = cmp.Or(faults[file.Path], err)
+			})
+			tally.Advance(1)
 		})
-		tally.Advance(1)
+		return cmp.Or(err, emit(batch))
+	}, func(batch []*document.Digest) error {
+		_, err := c.keepDigests(ctx, batch, tally)
+		return err
 	})
-	if flush(); ctx.Err() != nil || tally.Read == 0 {
-		return faults, context.Cause(ctx)
+	if err != nil || tally.Read == 0 {
+		return faults, err
 	}
 	return faults, store.Save(ctx, c.Store, ingestedKey, true)
 }

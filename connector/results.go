@@ -8,9 +8,9 @@ import (
 
 	"malrisk/connector/document"
 	"malrisk/connector/elastic"
+	"malrisk/connector/overlap"
 	"malrisk/connector/store"
 	"malrisk/scoring/host"
-	"malrisk/scoring/ml/parallel"
 	"malrisk/scoring/risk"
 )
 
@@ -38,25 +38,23 @@ func (r *scoringRun) scoreDigests(ctx context.Context, digests []store.Stored[do
 			return nil, err
 		}
 	}
-	failures := make([]error, len(page))
-	parallel.For(len(page), func(i int) { failures[i] = r.assess(&page[i]) })
-	return page, cmp.Or(failures...)
+	return overlap.Map(page, r.assess)
 }
 
-func (r *scoringRun) assess(item *scored) (err error) {
+func (r *scoringRun) assess(item scored) (_ scored, err error) {
 	digest := item.digest.Doc
 	if digest == nil {
-		return nil
+		return item, nil
 	}
 	sample := digest.Sample()
 	if item.model.Classifier != nil {
 		if sample, err = digest.Unpack(); err != nil {
-			return err
+			return item, err
 		}
 	}
 	item.result = r.Result(host.WithHits(sample, item.found.GuestHits), digest.Malrisk.Source, item.model)
 	item.result.Malrisk.Hosts = item.found.Hosts
-	return nil
+	return item, nil
 }
 
 // write puts findings before results, so that a result never stands without its finding. With

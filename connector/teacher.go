@@ -8,6 +8,7 @@ import (
 	"malrisk/connector/config"
 	"malrisk/connector/document"
 	"malrisk/connector/elastic"
+	"malrisk/connector/overlap"
 	"malrisk/scoring"
 	"malrisk/scoring/classify"
 	"malrisk/scoring/label"
@@ -147,11 +148,7 @@ func (t *Teacher) chooseClassifier(ctx context.Context, examples []classify.Exam
 
 func (c *Connector) lessons(ctx context.Context, teacher *Teacher, query elastic.Object) (lessons []Lesson, err error) {
 	err = c.ScanDigests(ctx, query, func(digests []*document.Digest) error {
-		page := make([]Lesson, len(digests))
-		err := c.inParallel(ctx, len(digests), func(_ context.Context, i int) (err error) {
-			page[i], err = teacher.lessonOf(digests[i])
-			return err
-		})
+		page, err := overlap.Map(digests, teacher.lessonOf)
 		lessons = append(lessons, page...)
 		return err
 	})

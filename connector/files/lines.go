@@ -7,9 +7,9 @@ import (
 	"io"
 )
 
-// EachLine passes each line that is not blank to read as a stream, so that a line of any length
+// eachLine passes each line that is not blank to read as a stream, so that a line of any length
 // costs no memory and a bad one does not affect the next. Lines are numbered from 1.
-func EachLine(text *bufio.Reader, read func(number int, line io.Reader) error) error {
+func eachLine(text *bufio.Reader, read func(number int, line io.Reader) error) error {
 	for number := 1; ; number++ {
 		blank, err := skipBlank(text)
 		if errors.Is(err, io.EOF) {

@@ -10,7 +10,8 @@ import (
 	"malrisk/scoring"
 )
 
-// Tally is a run's account of its items. It is not safe for concurrent use.
+// Tally is a run's account of its items. One goroutine may call Fail while another counts,
+// and any may call Advance; it is not otherwise safe for concurrent use.
 type Tally struct {
 	Read, Written, Skipped int
 	// Note says what the run decided, such as why a model was not promoted.

@@ -1,9 +1,11 @@
-// Package overlap keeps the cluster and the connector busy at the same time.
+// Package overlap keeps the cluster and all cores busy at the same time, with results in order.
 package overlap
 
 import (
 	"cmp"
 	"context"
+
+	"malrisk/scoring/ml/parallel"
 )
 
 // Pipe calls consume with each item that produce emits, in order, while produce goes on to the next
@@ -34,4 +36,11 @@ func Pipe[T any](ctx context.Context, produce func(ctx context.Context, emit fun
 		}
 	}
 	return cmp.Or(consumed, produced)
+}
+
+// Map returns f of each item, in order, using all cores. The error is that of the first item that had one.
+func Map[In, Out any](items []In, f func(In) (Out, error)) ([]Out, error) {
+	results, failures := make([]Out, len(items)), make([]error, len(items))
+	parallel.For(len(items), func(i int) { results[i], failures[i] = f(items[i]) })
+	return results, cmp.Or(failures...)
 }

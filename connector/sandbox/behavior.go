@@ -30,7 +30,9 @@ type behavior struct {
 	rules   *activity.Rules
 	matcher *activity.Matcher
 	// apis is keyed by the name as written, to spare each call a change of case.
-	apis    map[string]*api
+	apis map[string]*api
+	// latest spares a run of one call the lookups.
+	latest  *api
 	events  []scoring.Event
 	summary map[scoring.Kind]map[string]bool
 	active  bool
@@ -39,54 +41,8 @@ type behavior struct {
 	name, value []byte
 }
 
-type api struct {
-	name string
-	meaning
-	// wanted are the arguments that give the value or that a rule tests.
-	wanted []string
-	// called counts the calls read, and tallied what a table of counts says.
-	called, tallied int
-	// byArgument remembers, by an argument's name as written, whether it is wanted.
-	byArgument map[string]bool
-}
-
-// wants is true of every argument while the call's name is not yet known.
-func (a *api) wants(argument []byte) bool {
-	if a == nil {
-		return true
-	}
-	wanted, known := a.byArgument[string(argument)]
-	if !known {
-		wanted = slices.Contains(a.wanted, activity.FieldName(string(argument)))
-		if a.byArgument != nil && len(a.byArgument) < maxArguments && len(argument) <= maxListedText {
-			a.byArgument[string(argument)] = wanted
-		}
-	}
-	return wanted
-}
-
 func newBehavior(rules *activity.Rules) *behavior {
 	return &behavior{rules: rules, matcher: rules.NewMatcher(), apis: map[string]*api{}, summary: map[scoring.Kind]map[string]bool{}}
-}
-
-func (b *behavior) api(written []byte) *api {
-	written = written[:min(len(written), maxText)]
-	if known := b.apis[string(written)]; known != nil {
-		return known
-	}
-	name := eventValue(bytes.TrimSpace(written))
-	found := &api{name: name, meaning: meanings[name]}
-	found.wanted = slices.Concat(found.arguments, b.rules.Arguments(name, found.kind))
-	if found.kind == scoring.FileRename {
-		found.wanted = append(found.wanted, renamedFrom.arguments...)
-	}
-	if found.wanted != nil && len(b.apis) < maxHooked {
-		found.byArgument = map[string]bool{}
-	}
-	if len(b.apis) < maxAPIs {
-		b.apis[string(written)] = found
-	}
-	return found
 }
 
 // eventValue is in lower case, with a replacement mark for bytes that are not UTF-8.
@@ -97,19 +53,31 @@ func (b *behavior) call(called *api, arguments []scoring.Field, times int) {
 		return
 	}
 	called.called = min(called.called+times, maxNumber)
-	event := scoring.Event{Kind: called.kind, API: called.name, Fields: arguments}
-	event.Value = called.valueOf(&event)
-	b.matcher.Call(&event)
-	if event.Kind == scoring.FileRename {
-		b.renamed(renamedFrom.valueOf(&event), event.Value)
-	}
+	value := b.match(called, arguments)
 	if len(b.events) >= scoring.MaxEvents {
 		return
 	}
-	event.Value, event.Fields = scoring.Shorten(event.Value, keptValue), nil
-	if last := len(b.events) - 1; last < 0 || b.events[last].API != event.API || b.events[last].Value != event.Value {
-		b.events = append(b.events, event)
+	value = scoring.Shorten(value, keptValue)
+	if last := len(b.events) - 1; last < 0 || b.events[last].API != called.name || b.events[last].Value != value {
+		b.events = append(b.events, scoring.Event{Kind: called.kind, API: called.name, Value: value})
 	}
+}
+
+// match shows a call to the rules, and returns what it acted on.
+func (b *behavior) match(called *api, arguments []scoring.Field) (value string) {
+	if len(arguments) == 0 && called.seenBare {
+		b.matcher.Again(called.bareMatch)
+		return ""
+	}
+	event := scoring.Event{Kind: called.kind, API: called.name, Fields: arguments}
+	event.Value = called.valueOf(&event)
+	if strongest := b.matcher.Call(&event); len(arguments) == 0 {
+		called.seenBare, called.bareMatch = true, strongest
+	}
+	if event.Kind == scoring.FileRename {
+		b.renamed(renamedFrom.valueOf(&event), event.Value)
+	}
+	return event.Value
 }
 
 // renamed counts a file that lost its extension as deleted: what it was is gone.

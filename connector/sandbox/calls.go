@@ -4,7 +4,6 @@ import (
 	"github.com/go-faster/jx"
 
 	"malrisk/scoring"
-	"malrisk/scoring/activity"
 )
 
 func (r *Report) readBehavior(d *jx.Decoder) error {
@@ -87,11 +86,11 @@ func (r *Report) AddCall(d *jx.Decoder) error {
 func (b *behavior) readArguments(d *jx.Decoder, called *api) error {
 	if d.Next() == jx.Object {
 		return fields(d, func(key []byte) error {
-			b.name = append(b.name[:0], key[:min(len(key), maxText)]...)
-			if !called.wants(b.name) {
+			name := called.field(key[:min(len(key), maxText)])
+			if name == "" {
 				return d.Skip()
 			}
-			defer b.keepArgument()
+			defer b.keepArgument(name)
 			return load(d, &b.value)
 		})
 	}
@@ -101,20 +100,20 @@ func (b *behavior) readArguments(d *jx.Decoder, called *api) error {
 			switch {
 			case string(key) == "name":
 				return load(d, &b.name)
-			case string(key) == "value" && (len(b.name) == 0 || called.wants(b.name)):
+			case string(key) == "value" && (len(b.name) == 0 || called.field(b.name) != ""):
 				return load(d, &b.value)
 			}
 			return d.Skip()
 		})
-		if len(b.value) > 0 && called.wants(b.name) {
-			b.keepArgument()
+		if len(b.value) > 0 {
+			b.keepArgument(called.field(b.name))
 		}
 		return err
 	})
 }
 
-func (b *behavior) keepArgument() {
-	if len(b.arguments) < maxArguments {
-		b.arguments = append(b.arguments, scoring.Field{Name: activity.FieldName(string(b.name)), Value: eventValue(b.value)})
+func (b *behavior) keepArgument(name string) {
+	if name != "" && len(b.arguments) < maxArguments {
+		b.arguments = append(b.arguments, scoring.Field{Name: name, Value: eventValue(b.value)})
 	}
 }

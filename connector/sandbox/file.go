@@ -3,10 +3,10 @@ package sandbox
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -48,12 +48,10 @@ func (r *Reader) ReadFile(path string, take func(*scoring.Sample), fail func(err
 }
 
 type fileReader struct {
-	reader *Reader
-	path   string
-	take   func(*scoring.Sample)
-	fail   func(error)
-	// line is 0 unless the file has one document a line.
-	line                       int
+	reader                     *Reader
+	path                       string
+	take                       func(*scoring.Sample)
+	fail                       func(error)
 	documents, faults, unnamed int
 	named                      []string
 }
@@ -61,12 +59,9 @@ type fileReader struct {
 func (f *fileReader) read(content io.Reader) error {
 	text := bufio.NewReaderSize(content, decoderBuffer)
 	if !f.hasLinePerDocument(text) {
-		return f.readDocuments(text)
+		return f.readDocuments(text, 0, f.account)
 	}
-	return files.EachLine(text, func(number int, line io.Reader) error {
-		f.line = number
-		return f.readDocuments(line)
-	})
+	return files.ParseLines(text, f.readDocuments, f.account)
 }
 
 // hasLinePerDocument believes the file's name unless its first line opens an array or an indented
@@ -80,55 +75,76 @@ func (f *fileReader) hasLinePerDocument(text *bufio.Reader) bool {
 	return len(rest) > 0 && jx.Valid(line)
 }
 
+// outcome is what came of one document.
+type outcome struct {
+	// line is 0 unless the file has one document a line.
+	line int
+	// known is set for a report, which has a sample, and for a file that accompanies one.
+	known  bool
+	sample *scoring.Sample
+	fault  error
+}
+
 // readDocuments reads until the text ends or is too broken to go on. An error ends the whole file.
-func (f *fileReader) readDocuments(text io.Reader) error {
+// It is safe for concurrent use.
+func (f *fileReader) readDocuments(text io.Reader, line int, emit func(outcome) error) error {
 	stream := openStream(text)
 	defer stream.close()
 	for stream.decoder.Next() != jx.Invalid || !stream.ended {
-		var stop error
+		var broken, refused error
 		err := items(stream.decoder, func() error {
 			var report *Report
-			if report, stop = f.reader.next(stream); stop == nil {
-				stop = f.pass(report)
+			if report, broken = f.reader.next(stream); broken == nil {
+				refused = emit(f.digest(report, line))
 			}
-			return stop
+			return cmp.Or(broken, refused)
 		})
-		if err != nil && stop == nil {
-			stop = stream.explain(err)
+		if refused != nil {
+			return refused
 		}
-		if _, unreadable := errors.AsType[*SourceError](stop); unreadable || errors.Is(stop, errManyDocuments) || errors.Is(stop, errManyFaults) {
-			return stop
+		if err != nil && broken == nil {
+			broken = stream.explain(err)
 		}
-		if stop != nil {
-			return f.fault(stop)
+		if _, unreadable := errors.AsType[*SourceError](broken); unreadable {
+			return broken
+		} else if broken != nil {
+			return emit(outcome{line: line, fault: broken})
 		}
 	}
 	return nil
 }
 
-func (f *fileReader) pass(report *Report) error {
+func (f *fileReader) digest(report *Report, line int) outcome {
 	if f.path != files.Stdin {
 		report.folder = filepath.Dir(f.path)
 	}
-	err := report.identify()
-	if err != nil && (!errors.Is(err, errCompanion) || f.path == files.Stdin) {
-		return f.fault(err)
+	switch err := report.identify(); {
+	case errors.Is(err, errCompanion) && f.path != files.Stdin:
+		return outcome{line: line, known: true, fault: report.lacking}
+	case err != nil:
+		return outcome{line: line, fault: err}
 	}
-	if f.documents++; f.documents > maxDocuments {
-		return errManyDocuments
+	// A report that was exported from an index names its calls' chunks, and does not hold them.
+	report.sample.Incomplete = len(report.ChunkIDs) > 0
+	return outcome{line, true, report.Digest(), report.lacking}
+}
+
+func (f *fileReader) account(read outcome) error {
+	if read.known {
+		if f.documents++; f.documents > maxDocuments {
+			return errManyDocuments
+		}
 	}
-	if err == nil {
-		// A report that was exported from an index names its calls' chunks, and does not hold them.
-		report.sample.Incomplete = len(report.ChunkIDs) > 0
-		f.take(report.Digest())
+	if read.sample != nil {
+		f.take(read.sample)
 	}
-	if report.lacking != nil {
-		return f.fault(report.lacking)
+	if read.fault != nil {
+		return f.fault(read.line, read.fault)
 	}
 	return nil
 }
 
-func (f *fileReader) fault(err error) error {
+func (f *fileReader) fault(line int, err error) error {
 	if f.faults++; f.faults >= maxFaults {
 		return errManyFaults
 	}
@@ -137,8 +153,8 @@ func (f *fileReader) fault(err error) error {
 		return nil
 	}
 	place := f.path
-	if f.line > 0 {
-		place = fmt.Sprintf("%s:%d", f.path, f.line)
+	if line > 0 {
+		place = fmt.Sprintf("%s:%d", f.path, line)
 	}
 	// A long array of something else is named once.
 	if err = files.Wrap(place, err); !slices.Contains(f.named, err.Error()) {
@@ -146,27 +162,4 @@ func (f *fileReader) fault(err error) error {
 		f.fail(err)
 	}
 	return nil
-}
-
-// beside reads the first of the named files, plain or gzip, that is near the report's own and that
-// belongs to it. It returns nil if there is none.
-func (r *Report) beside(belongs func(*Report) bool, names ...string) (*Report, error) {
-	for _, name := range names {
-		for _, path := range []string{filepath.Join(r.folder, name), filepath.Join(r.folder, name+".gz")} {
-			if info, err := os.Stat(path); r.folder == "" || err != nil || !info.Mode().IsRegular() {
-				continue
-			}
-			var other *Report
-			err := files.Read(path, func(text io.Reader) (err error) {
-				stream := openStream(text)
-				defer stream.close()
-				other, err = r.reader.next(stream)
-				return err
-			})
-			if err != nil || belongs(other) {
-				return other, files.Wrap(path, err)
-			}
-		}
-	}
-	return nil, nil
 }

@@ -69,10 +69,16 @@ func (m *mender) readWholeWords(p []byte) (chunk []byte, err error) {
 // quoting follows where JSON text is inside a string.
 type quoting struct{ inside, escaped bool }
 
-// pass moves over text, and reports whether a string opens or closes in it. Its tail is usually enough
-// to look at, because only a string can hold a backslash.
+// pass moves over text, and reports whether a string or a line ends in it, or a string opens. Its tail is
+// usually enough to look at, because no string holds a line break, and only a string holds a backslash.
 func (q *quoting) pass(text []byte) (met bool) {
-	const tailSize = 4 << 10
+	const lineSize, tailSize = 256, 4 << 10
+	line := text[max(0, len(text)-lineSize):]
+	if lineBreak := bytes.LastIndexByte(line, '\n'); lineBreak >= 0 {
+		*q = quoting{}
+		q.passAll(line[lineBreak:])
+		return true
+	}
 	tail := bytes.TrimLeft(text[max(0, len(text)-tailSize):], `\`)
 	if backslash := bytes.IndexByte(tail, '\\'); backslash >= 0 {
 		if from := (quoting{inside: true}); from.passAll(tail[backslash:]) {

@@ -15,8 +15,8 @@ import (
 
 	"malrisk/connector/document"
 	"malrisk/connector/elastic"
+	"malrisk/connector/overlap"
 	"malrisk/mappings"
-	"malrisk/scoring/ml/parallel"
 )
 
 // Store is safe for concurrent use.
@@ -128,9 +128,8 @@ func Search[T any](ctx context.Context, s *Store, kind string, body elastic.Obje
 var formatField = regexp.MustCompile(`"format":\s*(\d+)`)
 
 func decodeAll[T any](hits []elastic.Hit) ([]Stored[T], error) {
-	docs, failures := make([]Stored[T], len(hits)), make([]error, len(hits))
-	parallel.For(len(hits), func(i int) { docs[i], failures[i] = decode[T](hits[i]) })
-	if err := cmp.Or(failures...); err != nil {
+	docs, err := overlap.Map(hits, decode[T])
+	if err != nil {
 		return nil, err
 	}
 	return docs, nil

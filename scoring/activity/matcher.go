@@ -38,10 +38,16 @@ func (s *Rules) NewMatcher() *Matcher {
 	}
 }
 
-// Call takes the next API call in order.
-func (m *Matcher) Call(event *scoring.Event) {
-	m.ordered = true
-	if strongest := m.match(event); strongest != nil {
+// Call takes the next API call in order, and returns the strongest rule that it matched, or nil.
+func (m *Matcher) Call(event *scoring.Event) *Rule {
+	strongest := m.match(event)
+	m.Again(strongest)
+	return strongest
+}
+
+// Again is Call for an event that equals an earlier one, given what Call returned for that.
+func (m *Matcher) Again(strongest *Rule) {
+	if m.ordered = true; strongest != nil {
 		m.calls.add(strongest.Activity)
 	}
 }

@@ -48,13 +48,13 @@ func (w wildcard) matches(text string) bool {
 		return text == w[0]
 	}
 	text, found := strings.CutPrefix(text, w[0])
-	for _, part := range w[1 : len(w)-1] {
-		if !found {
-			return false
-		}
-		_, text, found = strings.Cut(text, part)
+	if found {
+		text, found = strings.CutSuffix(text, w[len(w)-1])
 	}
-	return found && strings.HasSuffix(text, w[len(w)-1])
+	for i := 1; found && i < len(w)-1; i++ {
+		_, text, found = strings.Cut(text, w[i])
+	}
+	return found
 }
 
 func (w wildcard) literalLength() (length int) {
