@@ -10,6 +10,7 @@ import (
 
 	"malrisk/connector/config"
 	"malrisk/connector/elastic"
+	"malrisk/connector/estate"
 	"malrisk/connector/job"
 	"malrisk/connector/source"
 	"malrisk/connector/store"
@@ -19,9 +20,10 @@ import (
 // Connector works on a cluster.
 type Connector struct {
 	*Scorer
-	Store    *store.Store
-	Runner   *job.Runner
-	settings *config.Config
+	Store     *store.Store
+	Runner    *job.Runner
+	settings  *config.Config
+	baselines estate.BaselineCache
 	// Now is the clock that decides periods and what is history.
 	Now func() time.Time
 }

@@ -16,7 +16,7 @@ import (
 
 // estateJobs profile traffic, judge flows and score hosts; over the span, if it is a backfill's.
 func (c *Connector) estateJobs(span Backfill) []job.Job {
-	jobs := &estate.Jobs{Store: c.Store, Settings: c.settings, Rules: c.Reader.Rules, Now: c.Now, From: span.From, To: span.To}
+	jobs := &estate.Jobs{Store: c.Store, Settings: c.settings, Rules: c.Reader.Rules, Now: c.Now, Baselines: &c.baselines, From: span.From, To: span.To}
 	detectors := []job.Job{{Name: "traffic", Needs: []string{"collect"}, Run: jobs.Traffic}}
 	if jobs.DetectsFlows() {
 		detectors = append(detectors, job.Job{Name: "flows", Needs: []string{"collect"}, Run: jobs.Flows})

@@ -56,7 +56,7 @@ func (a *app) scoreHosts(command *cobra.Command, replay estate.Replay, paths []s
 		return nil, err
 	}
 	defer os.RemoveAll(spool)
-	reports, eventFiles := estate.Sort(files.Find(paths, files.JSON, a.fail), spool, a.fail)
+	reports, eventFiles := estate.Separate(files.Find(paths, files.JSON, a.fail), spool, a.fail)
 	samples, err := readSamples(command.Context(), a, scorer.Reader, reports, func(sample *scoring.Sample, _ document.Source) *scoring.Sample { return sample })
 	if err != nil {
 		return nil, err

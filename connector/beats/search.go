@@ -19,6 +19,8 @@ var (
 	TrafficFields = names(timestamp, eventStart, sourceIP, sourcePort, destinationIP, destinationPort, transport,
 		networkBytes, networkPackets, sourceBytes, sourcePackets, destinationBytes, destinationPackets,
 		agentID, dataset, streamDataset, beatType, suricataType, flowID, flowFinal, zeekState)
+	// DetectorFields are all that the flow detector needs to judge a flow.
+	DetectorFields = append(names(duration), TrafficFields...)
 	// Spares names, for some of TrafficFields, the field that makes it needless.
 	Spares = map[string]string{
 		"source.packets": "network.packets", "destination.packets": "network.packets", "destination.bytes": "network.bytes",

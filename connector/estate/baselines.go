@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/netip"
 	"slices"
+	"sync/atomic"
 
 	"malrisk/connector/document"
 	"malrisk/connector/elastic"
@@ -17,17 +18,41 @@ import (
 // baselinePage keeps a page of baselines to a few megabytes.
 const baselinePage = 100
 
+// BaselineCache keeps one period's baselines from run to run, since those of a large estate take
+// longer to load than its new flows. The zero value is ready.
+type BaselineCache struct{ last atomic.Pointer[edition] }
+
+// edition is a period's baselines, with a hash of them all.
+type edition struct {
+	id        string
+	baselines []*traffic.Baseline
+}
+
 // baselinesOf returns a period's baselines, and learns them the first time.
 func (j *Jobs) baselinesOf(ctx context.Context, period scoring.Period) ([]*traffic.Baseline, error) {
 	key := "baselines:" + period.String()
-	learnt, err := store.Load[bool](ctx, j.Store, key)
+	id, err := store.Load[string](ctx, j.Store, key)
 	if err != nil {
 		return nil, err
 	}
-	if learnt && (!j.backfilling() || period.Start.Before(j.From)) {
-		stored, err := j.loadBaselines(ctx, period)
-		return slices.Collect(maps.Values(stored)), err
+	if id == "" || j.backfilling() && !period.Start.Before(j.From) {
+		j.Baselines.last.Store(nil)
+		return j.learnBaselines(ctx, period, key)
 	}
+	if cached := j.Baselines.last.Load(); cached != nil && cached.id == id {
+		return cached.baselines, nil
+	}
+	stored, err := j.loadBaselines(ctx, period)
+	if err != nil {
+		return nil, err
+	}
+	loaded := &edition{id, slices.Collect(maps.Values(stored))}
+	j.Baselines.last.Store(loaded)
+	return loaded.baselines, nil
+}
+
+// learnBaselines stores the baselines, and then their hash under key.
+func (j *Jobs) learnBaselines(ctx context.Context, period scoring.Period, key string) ([]*traffic.Baseline, error) {
 	if err := j.Store.Refresh(ctx, "traffic"); err != nil {
 		return nil, err
 	}
@@ -37,13 +62,24 @@ func (j *Jobs) baselinesOf(ctx context.Context, period scoring.Period) ([]*traff
 		return nil, err
 	}
 	baselines, err := j.learn(ctx, period.Cadence.PeriodOf(last))
-	if err == nil {
-		err = j.saveBaselines(ctx, period, baselines)
-	}
 	if err != nil {
 		return nil, err
 	}
-	return baselines, store.Save(ctx, j.Store, key, true)
+	var ids []string
+	for batch := range slices.Chunk(baselines, writeBatch) {
+		docs := make([]*document.Baseline, len(batch))
+		for i, baseline := range batch {
+			docs[i] = document.NewBaseline(period, baseline)
+			ids = append(ids, docs[i].Malrisk.Model.ID)
+		}
+		if err := store.Put(ctx, j.Store, docs...); err != nil {
+			return nil, err
+		}
+	}
+	if err := j.Store.Refresh(ctx, "baselines"); err != nil {
+		return nil, err
+	}
+	return baselines, store.Save(ctx, j.Store, key, scoring.ID(scoring.Distinct(ids)...))
 }
 
 func (j *Jobs) loadBaselines(ctx context.Context, period scoring.Period) (map[netip.Addr]*traffic.Baseline, error) {
@@ -54,18 +90,7 @@ func (j *Jobs) loadBaselines(ctx context.Context, period scoring.Period) (map[ne
 	})
 }
 
-func (j *Jobs) saveBaselines(ctx context.Context, period scoring.Period, baselines []*traffic.Baseline) error {
-	docs := make([]*document.Baseline, len(baselines))
-	for i, baseline := range baselines {
-		docs[i] = document.NewBaseline(period, baseline)
-	}
-	if err := store.Put(ctx, j.Store, docs...); err != nil {
-		return err
-	}
-	return j.Store.Refresh(ctx, "baselines")
-}
-
-// learn returns the baselines that follow from a period, with one host's windows in hand at a time.
+// learn returns the baselines that follow from a period.
 func (j *Jobs) learn(ctx context.Context, past scoring.Period) (learnt []*traffic.Baseline, err error) {
 	old, err := j.loadBaselines(ctx, past)
 	if err != nil {
@@ -75,27 +100,40 @@ func (j *Jobs) learn(ctx context.Context, past scoring.Period) (learnt []*traffi
 	if err != nil {
 		return nil, err
 	}
-	var windows []*traffic.Result
-	finish := func(host netip.Addr) {
-		if baseline := traffic.Learn(old[host], windows, past.End(), suspects[host]); baseline != nil {
+	learn := func(address netip.Addr, windows []*traffic.Result) {
+		if baseline := traffic.Learn(old[address], windows, past.End(), suspects[address]); baseline != nil {
 			learnt = append(learnt, baseline)
 		}
-		delete(old, host)
-		windows = nil
+		delete(old, address)
 	}
-	err = j.scanWindows(ctx, elastic.Object{"query": during(past), "sort": []string{"source.ip"}}, func(result *traffic.Result) {
-		if len(windows) > 0 && windows[0].Host != result.Host {
-			finish(windows[0].Host)
-		}
-		windows = append(windows, result)
-	})
-	if len(windows) > 0 {
-		finish(windows[0].Host)
-	}
+	err = j.eachHostsWindows(ctx, past, learn)
 	for silent := range old {
-		finish(silent)
+		learn(silent, nil)
 	}
 	return learnt, err
+}
+
+// eachHostsWindows asks for some hosts at a time. A scroll in the order of hosts would have the
+// engine go through the whole period for each page.
+func (j *Jobs) eachHostsWindows(ctx context.Context, period scoring.Period, take func(netip.Addr, []*traffic.Result)) error {
+	hosts, err := j.values(ctx, "traffic", during(period), "source.ip")
+	if err != nil {
+		return err
+	}
+	const windowsInHand = 30_000
+	for some := range slices.Chunk(hosts, 1+windowsInHand/int(period.End().Sub(period.Start)/traffic.Length)) {
+		byHost := map[netip.Addr][]*traffic.Result{}
+		err := j.scanWindows(ctx, elastic.All(during(period), oneOf("source.ip", some)), func(result *traffic.Result) {
+			byHost[result.Host] = append(byHost[result.Host], result)
+		})
+		if err != nil {
+			return err
+		}
+		for address, windows := range byHost {
+			take(address, windows)
+		}
+	}
+	return nil
 }
 
 // corroborated returns the addresses of the hosts against which there was more than their traffic.

@@ -43,7 +43,8 @@ func (m muddle) event() object {
 	return pick(m,
 		started(at, name, pick(m, "a.exe", "vssadmin delete shadows /all"), m.file(number)),
 		started(at, pick(m, "10.0.0.1", "win10"), "a.exe", hash("a")),
-		object{"@timestamp": at, "host.name": name, "host.ip": m.address()},
+		// The cluster reads one such event for each host and window.
+		object{"@timestamp": at.Add(-time.Duration(len(m.sent)%36) * 10 * time.Minute), "host.name": name, "host.ip": m.address()},
 		object{"@timestamp": at, "source.ip": m.address(), "destination.ip": m.server(), "destination.port": 443},
 		object{"@timestamp": at, "monitor.status": "down", "monitor.ip": m.address()},
 	)

@@ -11,12 +11,14 @@ import (
 	"malrisk/scoring/traffic"
 )
 
-// Jobs are the connector's traffic and hosts jobs.
+// Jobs are the connector's traffic, flows and hosts jobs.
 type Jobs struct {
 	Store    *store.Store
 	Settings *config.Config
 	Rules    *activity.Rules
 	Now      func() time.Time
+	// Baselines outlives the jobs.
+	Baselines *BaselineCache
 	// From and To, when set, make the jobs a backfill: they do that span again, changed or not, and
 	// their findings are silent.
 	From, To time.Time

@@ -197,7 +197,7 @@ func (r *trafficRun) prepare(ctx context.Context, chunk span) error {
 	if r.recalled = chunk.to; !missed.from.Before(missed.to) {
 		return nil
 	}
-	return r.scanWindows(ctx, elastic.Object{"query": missed.query()}, r.monitor.Recall)
+	return r.scanWindows(ctx, missed.query(), r.monitor.Recall)
 }
 
 func (r *trafficRun) enter(ctx context.Context, period scoring.Period) error {
@@ -214,6 +214,6 @@ func (r *trafficRun) enter(ctx context.Context, period scoring.Period) error {
 
 func during(period scoring.Period) elastic.Object { return elastic.During(period.Start, period.End()) }
 
-func (j *Jobs) scanWindows(ctx context.Context, body elastic.Object, take func(*traffic.Result)) error {
-	return scan(ctx, j.Store, "traffic", body, func(stored store.Stored[document.Traffic]) { take(stored.Doc.Result()) })
+func (j *Jobs) scanWindows(ctx context.Context, query elastic.Object, take func(*traffic.Result)) error {
+	return scan(ctx, j.Store, "traffic", elastic.Object{"query": query}, func(stored store.Stored[document.Traffic]) { take(stored.Doc.Result()) })
 }

@@ -1,0 +1,33 @@
+package document
+
+import (
+	"encoding/json"
+	"net/netip"
+
+	"malrisk/scoring"
+	"malrisk/scoring/traffic"
+)
+
+// Baseline is one host's traffic baseline for a period.
+type Baseline struct {
+	Header
+	Source struct {
+		IP netip.Addr `json:"ip"`
+	} `json:"source"`
+	Malrisk struct {
+		Format   int               `json:"format"`
+		Period   string            `json:"period"`
+		Model    Ref               `json:"model"`
+		Baseline *traffic.Baseline `json:"baseline"`
+	} `json:"malrisk"`
+}
+
+// NewBaseline names a baseline by a hash of its content.
+func NewBaseline(period scoring.Period, baseline *traffic.Baseline) *Baseline {
+	doc := &Baseline{Header: NewHeader("baselines", scoring.ID(period.String(), baseline.Host.String()), period.Start)}
+	content, _ := json.Marshal(baseline) // a fault shows when the document is written
+	info := &doc.Malrisk
+	doc.Source.IP, info.Format, info.Period, info.Baseline = baseline.Host, Format, period.String(), baseline
+	info.Model.ID = scoring.ID(string(content))
+	return doc
+}
