@@ -37,15 +37,15 @@ func (r Row) Dense(columns int) []float32 {
 func (r Row) Dot(dense []float32) float32 {
 	// Four sums, so that no addition waits for the one before it.
 	var a, b, c, d float32
-	index, value := r.Index, r.Value
-	for ; len(index) >= 4 && len(value) >= 4; index, value = index[4:], value[4:] {
-		a += value[0] * dense[index[0]]
-		b += value[1] * dense[index[1]]
-		c += value[2] * dense[index[2]]
-		d += value[3] * dense[index[3]]
+	index, value, i := r.Index, r.Value[:len(r.Index)], 0
+	for ; i < len(index)-3; i += 4 {
+		a += value[i] * dense[index[i]]
+		b += value[i+1] * dense[index[i+1]]
+		c += value[i+2] * dense[index[i+2]]
+		d += value[i+3] * dense[index[i+3]]
 	}
-	for i, at := range index {
-		a += value[i] * dense[at]
+	for ; i < len(index); i++ {
+		a += value[i] * dense[index[i]]
 	}
 	return a + b + c + d
 }
