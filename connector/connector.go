@@ -1,6 +1,7 @@
 package connector
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -88,5 +89,6 @@ func (c *Connector) CheckSources(ctx context.Context) error {
 	if ingested, err := store.Load[bool](ctx, c.Store, ingestedKey); ingested || err != nil {
 		return err
 	}
-	return fmt.Errorf("no index matches %s: set reports.indices or events.indices, or send report files with \"malrisk ingest\"", strings.Join(tried, ", "))
+	return fmt.Errorf("no index matches %s: set reports.indices or events.indices, or send report files with \"malrisk ingest\"",
+		cmp.Or(strings.Join(tried, ", "), "an empty list of patterns"))
 }

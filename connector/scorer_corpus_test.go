@@ -151,7 +151,8 @@ func TestRulesNameTheCommunitySignatures(t *testing.T) {
 	rows := strings.Split(strings.TrimSpace(string(corpustest.Read(t, "corpus/signatures.tsv"))), "\n")[1:]
 	var unnamed []string
 	for _, row := range rows {
-		if name := strings.Split(row, "\t")[1]; !rules.Names(name) {
+		name, matcher := strings.Split(row, "\t")[1], rules.NewMatcher()
+		if matcher.Signature(scoring.Signature{Name: name}); matcher.Evidence().UnknownSignatures != nil {
 			unnamed = append(unnamed, name)
 		}
 	}

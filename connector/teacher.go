@@ -91,4 +91,3 @@ func (t *Teacher) chooseClassifier(ctx context.Context, examples []classify.Exam
 	}
 	return candidate.Model, "New classifier: " + decision.Reason + ".", nil
 }
-

@@ -88,9 +88,9 @@ type outcome struct {
 // readDocuments reads until the text ends or is too broken to go on. An error ends the whole file.
 // It is safe for concurrent use.
 func (f *fileReader) readDocuments(text io.Reader, line int, emit func(outcome) error) error {
-	stream := openStream(text)
+	stream := openStream(mender{source: text, words: pythonWords})
 	defer stream.close()
-	for stream.decoder.Next() != jx.Invalid || !stream.ended {
+	for stream.more() {
 		var broken, refused error
 		err := items(stream.decoder, func() error {
 			var report *Report

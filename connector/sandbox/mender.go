@@ -21,6 +21,8 @@ var pythonWords = [][2][]byte{{[]byte("NaN"), []byte(`"" `)}, {[]byte("Infinity"
 // strings too long to hold, which lose their middle.
 type mender struct {
 	source io.Reader
+	// words is pythonWords, or nil to save the search for them.
+	words [][2][]byte
 	// taken counts the source's bytes.
 	taken int64
 	quoting
@@ -34,7 +36,7 @@ func (m *mender) Read(p []byte) (int, error) {
 		return 0, err
 	}
 	m.taken += int64(len(chunk))
-	for _, word := range pythonWords {
+	for _, word := range m.words {
 		m.replaceUnquoted(chunk, word[0], word[1])
 	}
 	tooLong, escaped := m.token > maxToken, m.escaped

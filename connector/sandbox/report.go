@@ -54,8 +54,10 @@ type Report struct {
 	lacking error
 }
 
-// Read reads one JSON document.
-func (r *Reader) Read(document io.Reader) (*Report, error) {
+// Read reads one document of strict JSON, which is all that an index can hold.
+func (r *Reader) Read(document io.Reader) (*Report, error) { return r.read(mender{source: document}) }
+
+func (r *Reader) read(document mender) (*Report, error) {
 	stream := openStream(document)
 	defer stream.close()
 	report, err := r.next(stream)

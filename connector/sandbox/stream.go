@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/go-faster/jx"
@@ -12,6 +13,8 @@ import (
 const (
 	maxDocumentSize = 2 << 30
 	decoderBuffer   = 64 << 10
+	// heldText is more than most reports. Text that is held whole is decoded without copying its keys.
+	heldText = 2 << 20
 )
 
 var (
@@ -24,43 +27,62 @@ type stream struct {
 	decoder *jx.Decoder
 	buffer  []byte
 	source  mender
+	// ahead is what has been read into held, and not yet passed on.
+	held, ahead []byte
 	// left is what remains of the current document's size limit.
 	left    int64
 	failure error
-	ended   bool
 }
 
-// streams are reused for their buffers, which are larger than many reports.
+// streams are reused for their buffers.
 var streams = sync.Pool{New: func() any { return &stream{buffer: make([]byte, decoderBuffer)} }}
 
-func openStream(source io.Reader) *stream {
+func openStream(source mender) *stream {
 	s := streams.Get().(*stream)
+	*s = stream{buffer: s.buffer, held: s.held[:0], source: source, left: maxDocumentSize}
+	for s.failure == nil && len(s.held) < heldText {
+		s.held = slices.Grow(s.held, decoderBuffer)
+		s.held = s.held[:len(s.held)+s.take(s.held[len(s.held):][:decoderBuffer])]
+	}
+	if errors.Is(s.failure, io.EOF) {
+		s.decoder = jx.DecodeBytes(s.held)
+		return s
+	}
 	// A decoder that is only reset goes on counting the offsets in its errors.
-	*s = stream{decoder: jx.DecodeBytes(s.buffer), buffer: s.buffer, source: mender{source: source}, left: maxDocumentSize}
+	s.decoder, s.ahead = jx.DecodeBytes(s.buffer), s.held
 	s.decoder.Reset(s)
 	return s
 }
 
 func (s *stream) close() { streams.Put(s) }
 
+// Read gives bytes or an error, since the decoder would drop bytes that came with one.
 func (s *stream) Read(p []byte) (n int, err error) {
-	switch {
-	case s.failure != nil:
+	n = copy(p, s.ahead)
+	if s.ahead = s.ahead[n:]; n == 0 && s.failure == nil {
+		n = s.take(p)
+	}
+	if n == 0 {
 		return 0, s.failure
-	case s.left <= 0:
-		err = errTooLarge
-	default:
-		before := s.source.taken
-		n, err = s.source.Read(p)
-		s.left -= s.source.taken - before
 	}
-	if errors.Is(err, io.EOF) {
-		s.ended = n == 0
-	} else if s.failure = err; n > 0 {
-		// The decoder would drop the bytes that come with an error.
-		err = nil
+	return n, nil
+}
+
+// take reads from the source, and notes its end or failure.
+func (s *stream) take(p []byte) (n int) {
+	if s.left <= 0 {
+		s.failure = errTooLarge
+		return 0
 	}
-	return n, err
+	before := s.source.taken
+	n, s.failure = s.source.Read(p)
+	s.left -= s.source.taken - before
+	return n
+}
+
+// more reports whether anything but white space is left.
+func (s *stream) more() bool {
+	return s.decoder.Next() != jx.Invalid || !errors.Is(s.decoder.Capture((*jx.Decoder).Skip), io.EOF)
 }
 
 // SourceError is a failure to get the bytes, as opposed to a fault in them.
@@ -71,12 +93,12 @@ func (e *SourceError) Unwrap() error { return e.Err }
 
 // explain replaces the decoder's chain of contexts with the cause.
 func (s *stream) explain(err error) error {
-	switch {
-	case errors.Is(s.failure, errTooLarge) || errors.Is(s.failure, errLongNumber):
+	switch met := errors.Is(err, s.failure); {
+	case met && (errors.Is(err, errTooLarge) || errors.Is(err, errLongNumber)):
 		return s.failure
-	case s.failure != nil:
+	case met && !errors.Is(s.failure, io.EOF):
 		return &SourceError{s.failure}
-	case s.ended:
+	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
 		return fmt.Errorf("%w: it ends in mid-document, so it may be cut off or still being written", errBrokenJSON)
 	}
 	for errors.Unwrap(err) != nil {

@@ -56,12 +56,31 @@ func TestAFloodOfFaultsEndsSoonAndSaysLittle(t *testing.T) {
 	}
 }
 
+// readSaved is Read for the text of a file.
+func readSaved(content string) (*Report, error) {
+	return testReader.read(mender{source: strings.NewReader(content), words: pythonWords})
+}
+
+func TestTextGivesTheSameWhetherItIsHeldOrStreamed(t *testing.T) {
+	const trace = `{"id": "a", "counts": {"A": 2}, "x": NaN}`
+	for _, tail := range []string{"", "\n", trace, "x", trace[:10], trace[:20], "[" + trace + ","} {
+		want, wantFailures := readText(t, "t.json", trace+tail)
+		for _, size := range []int{heldText - len(trace) - 5, heldText - 5, heldText + decoderBuffer} {
+			got, failures := readText(t, "t.json", strings.Repeat(" ", size)+trace+tail)
+			if !cmp.Equal(want, got) || len(failures) != len(wantFailures) ||
+				strings.Contains(fmt.Sprint(failures), "mid-document") != (len(tail) > 1 && tail != trace) {
+				t.Errorf("%q after %d bytes: %d samples, %q", tail, size, len(got), failures)
+			}
+		}
+	}
+}
+
 func TestLongStringsLoseOnlyTheirMiddle(t *testing.T) {
 	for _, unit := range []string{"a", `\\`, `\"`, `\u00e9`, `x\"NaN`} {
 		long := strings.Repeat(unit, 3*maxToken/len(unit))
 		for shift := range 6 {
 			content := strings.Repeat(" ", shift) + `{"id": "start` + long + `", "calls": ["Last"], "x": NaN}`
-			if report, err := testReader.Read(strings.NewReader(content)); err != nil || !report.HasCalls() || !strings.HasPrefix(report.facts["id"], "start") {
+			if report, err := readSaved(content); err != nil || !report.HasCalls() || !strings.HasPrefix(report.facts["id"], "start") {
 				t.Fatalf("%s: %v", unit, err)
 			}
 		}

@@ -128,9 +128,6 @@ func callForms(names []string) (forms []string) {
 // Version changes whenever an edit could change a sample's evidence.
 func (s *Rules) Version() string { return s.version }
 
-// Names reports whether a rule names the signature, in full or by a wildcard.
-func (s *Rules) Names(signature string) bool { return s.naming(signature) != nil }
-
 func (s *Rules) naming(signature string) (rules []*Rule) {
 	signature = strings.ToLower(signature)
 	if named := s.named[signature]; named != nil {
