@@ -50,7 +50,9 @@ func (r *hostsRun) scoreDays(ctx context.Context) error {
 
 func (r *hostsRun) changedDays(ctx context.Context) (daySet, error) {
 	days := maps.Clone(r.rebound)
-	for _, start := range differing(r.last.Anomalies, r.next.Anomalies, func(a, b string) bool { return a == b && !r.afresh && len(r.recast) == 0 }) {
+	// An address that is no longer a guest's may have nothing but anomalies.
+	addresses, _ := splitAddresses(r.recast)
+	for _, start := range differing(r.last.Anomalies, r.next.Anomalies, func(a, b string) bool { return a == b && !r.afresh && addresses == nil }) {
 		days[start] = true
 	}
 	return days, cmp.Or(

@@ -1,11 +1,11 @@
 package estate
 
 import (
-	"net/netip"
 	"slices"
 
 	"malrisk/connector/beats"
 	"malrisk/connector/elastic"
+	"malrisk/scoring/host"
 )
 
 // anyOf matches nothing when it is given nothing, where an empty "should" would match all.
@@ -60,7 +60,7 @@ var contactFields = slices.Concat(beats.ServerFields, beats.DomainFields)
 // splitAddresses is needed because an ip field refuses a query for anything else.
 func splitAddresses(keys []string) (addresses, names []string) {
 	for _, key := range keys {
-		if _, err := netip.ParseAddr(key); err == nil {
+		if host.AddressOf(key).IsValid() {
 			addresses = append(addresses, key)
 		} else {
 			names = append(names, key)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"malrisk/connector/elastic"
+	"malrisk/scoring/host"
 )
 
 // share is the flows of some of the hosts in a chunk. A window with more flows than fit in hand is
@@ -24,8 +25,8 @@ func compareAddresses(a, b netip.Addr) int {
 	return bytes.Compare(x[:], y[:])
 }
 
-func (s share) has(host netip.Addr) bool {
-	return (!s.low.IsValid() || compareAddresses(host, s.low) >= 0) && (!s.high.IsValid() || compareAddresses(host, s.high) < 0)
+func (s share) has(address netip.Addr) bool {
+	return (!s.low.IsValid() || compareAddresses(address, s.low) >= 0) && (!s.high.IsValid() || compareAddresses(address, s.high) < 0)
 }
 
 func (s share) isLast() bool { return !s.high.IsValid() }
@@ -41,7 +42,7 @@ func (c *cluster) sharesOf(ctx context.Context, chunk span, networks []netip.Pre
 	}
 	hosts := make([]netip.Addr, len(sources))
 	for i, source := range sources {
-		hosts[i], _ = netip.ParseAddr(source) // the field's type is ip
+		hosts[i] = host.AddressOf(source)
 	}
 	slices.SortFunc(hosts, compareAddresses)
 	shares := make([]share, min(len(hosts), 1+chunk.count/inHand*2))

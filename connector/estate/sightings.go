@@ -38,10 +38,6 @@ func (r *hostsRun) join(ctx context.Context) error {
 	return r.Store.Refresh(ctx, "sightings")
 }
 
-func (r *hostsRun) unlessStock(keys []string) []string {
-	return slices.DeleteFunc(keys, func(key string) bool { return r.next.Stock[key] })
-}
-
 // joining is the work on one batch of keys.
 type joining struct {
 	*hostsRun

@@ -31,13 +31,13 @@ def on_cluster(bench: Bench, estate: Estate) -> tuple[Cost, Cost]:
         client.indices.put_mapping(index=events, body=EVENT_MAPPINGS)
         load(client, events, EVENT_MAPPINGS, estate.events(estate.hosts * EVENTS_A_HOST, START, END))
         first = run()
-        tasks = iter(range(estate.samples, estate.samples + STEADY_RUNS * NEW_REPORTS, NEW_REPORTS))
+        rounds = iter(range(STEADY_RUNS))
 
         def steady() -> Cost:
-            task = next(tasks)
-            start = END + 600 * (1 + (task - estate.samples) // NEW_REPORTS)
+            number = next(rounds)
+            task, start = estate.samples + number * NEW_REPORTS, END + 600 * (1 + number)
             load(client, reports, REPORT_MAPPINGS, estate.reports(range(task, task + NEW_REPORTS), start, start + 60))
-            load(client, events, EVENT_MAPPINGS, estate.events(NEW_EVENTS, start, start + 60, seed=task))
+            load(client, events, EVENT_MAPPINGS, estate.events(NEW_EVENTS, start, start + 60, seed=1 + number))
             run()
             client.indices.refresh(index=f"{prefix}-runs")
             newest = {"size": 1, "query": {"term": {"event.action": "hosts"}}, "sort": {"@timestamp": "desc"}}
