@@ -56,7 +56,10 @@ func (a *app) scoreHosts(command *cobra.Command, replay estate.Replay, paths []s
 		return nil, err
 	}
 	defer os.RemoveAll(spool)
-	reports, eventFiles := estate.Separate(files.Find(paths, files.JSON, a.fail), spool, a.fail)
+	reports, eventFiles, err := estate.Separate(command.Context(), files.Find(paths, files.JSON, a.fail), spool, a.fail)
+	if err != nil {
+		return nil, err
+	}
 	samples, err := readSamples(command.Context(), a, scorer.Reader, reports, func(sample *scoring.Sample, _ document.Source) *scoring.Sample { return sample })
 	if err != nil {
 		return nil, err

@@ -173,3 +173,21 @@ func TestSightingsGoWhenTheFileProvesStockOrShared(t *testing.T) {
 	s.send(started(now, "victim", "a.exe", hash("a")), started(now.Add(-day), "second", "a.exe", hash("a")))
 	step("the sample itself", 2)
 }
+
+func TestAFileThatAllSamplesDropDoesNotHideTheirOthers(t *testing.T) {
+	s := newSite(t)
+	now := time.Now().UTC().Truncate(time.Second)
+	var reports []enginetest.Doc
+	for i := range 520 {
+		reports = append(reports, enginetest.Doc{Index: s.reports, Source: object{
+			"info":    object{"id": i, "version": "2.4-CAPE", "started": now.Add(-time.Hour).Format(time.DateTime)},
+			"target":  object{"category": "file", "file": object{"sha256": fmt.Sprintf("a%063d", i)}},
+			"dropped": []object{{"sha256": hash("1")}},
+		}})
+	}
+	s.Put(reports...)
+	s.analyse("b", now.Add(-time.Hour), object{"detections": "QakBot", "dropped": []object{{"sha256": hash("1")}, {"sha256": hash("2")}}})
+	s.send(started(now, "bystander", "1.exe", hash("1")), started(now, "victim", "2.exe", hash("2")))
+	s.run()
+	s.expect("hosts", s.hosts(), "victim high sighting")
+}

@@ -64,6 +64,8 @@ type hostsRun struct {
 	events, contacts *ledger
 	// watches are those that changed, or that have passed out of reach.
 	watches []store.Stored[document.Watch]
+	// commonplace are the keys that have proved to be shared by too many samples.
+	commonplace map[string]bool
 	// recast are the hosts that have become, or ceased to be, guests or relays.
 	recast []string
 	// rebound are the days on which an address may now be another host's.
@@ -80,7 +82,7 @@ func (j *Jobs) Hosts(ctx context.Context, tally *job.Tally, rescore Rescore) err
 		return err
 	}
 	defer c.report(tally)
-	r := &hostsRun{Jobs: j, tally: tally, cluster: c, rescore: rescore, rebound: daySet{}}
+	r := &hostsRun{Jobs: j, tally: tally, cluster: c, rescore: rescore, commonplace: map[string]bool{}, rebound: daySet{}}
 	if err := inTurn(ctx, r.findWindows, r.loadState, r.findWatches, r.findAnomalies, r.findRelays); err != nil || r.isIdle() {
 		return err
 	}

@@ -32,38 +32,39 @@ func (r *hostsRun) unlessStock(keys []string) []string {
 
 // watchlistFor returns the watchlist of all samples within reach, as far as it is about the keys.
 func (r *hostsRun) watchlistFor(ctx context.Context, keys []string) (*host.Watchlist, error) {
-	own, shared := setOf(keys), setOf(keys)
 	for {
-		query := r.watched().query(elastic.Any(
-			oneOf("malrisk.watch.hashes", keys),
-			anyTerm([]string{"malrisk.watch.dropped", "malrisk.watch.indicators"}, slices.Collect(maps.Keys(shared))),
-		))
-		var watches []*host.Watch
-		err := store.Scan(ctx, r.Store, "watches", elastic.Object{"size": storedPage, "query": query}, func(page []store.Stored[document.Watch]) error {
-			for _, w := range watchesOf(page) {
-				w.Hashes, w.Dropped, w.Indicators = only(own, w.Hashes), only(shared, w.Dropped), only(shared, w.Indicators)
-				watches = append(watches, w)
-			}
-			// A file that half of all samples drop must not have them all read.
-			if len(page) == storedPage && dropCommonplace(shared, watches[len(watches)-storedPage:]) {
-				return errNarrowed
-			}
-			return nil
-		})
-		if !errors.Is(err, errNarrowed) {
+		shared := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return r.commonplace[key] })
+		if watches, err := r.watchesWith(ctx, keys, shared); !errors.Is(err, errCommonplace) {
 			return host.NewWatchlist(watches), err
 		}
 	}
 }
 
-var errNarrowed = errors.New("fewer keys will do")
+var errCommonplace = errors.New("some of the keys are commonplace")
 
-func dropCommonplace(keys map[string]bool, watches []*host.Watch) (dropped bool) {
-	for key := range host.Commonplace(watches) {
-		delete(keys, key)
-		dropped = true
-	}
-	return dropped
+// watchesWith returns the watches that have one of own as a hash, or drop or contact one of shared,
+// with no other keys. It gives up on finding that a key is commonplace: a file that half of all
+// samples drop must not have them all read.
+func (r *hostsRun) watchesWith(ctx context.Context, own, shared []string) (watches []*host.Watch, err error) {
+	const pageSize = 500
+	query := elastic.Any(oneOf("malrisk.watch.hashes", own), anyTerm([]string{"malrisk.watch.dropped", "malrisk.watch.indicators"}, shared))
+	isOwn, isShared, nextLook := setOf(own), setOf(shared), pageSize
+	err = store.Scan(ctx, r.Store, "watches", elastic.Object{"size": pageSize, "query": r.watched().query(query)}, func(page []store.Stored[document.Watch]) error {
+		for _, w := range watchesOf(page) {
+			w.Hashes, w.Dropped, w.Indicators = only(isOwn, w.Hashes), only(isShared, w.Dropped), only(isShared, w.Indicators)
+			watches = append(watches, w)
+		}
+		if len(watches) < nextLook {
+			return nil
+		}
+		nextLook *= 4
+		found := host.Commonplace(watches)
+		if maps.Copy(r.commonplace, found); len(found) > 0 {
+			return errCommonplace
+		}
+		return nil
+	})
+	return watches, err
 }
 
 func setOf(keys []string) map[string]bool {

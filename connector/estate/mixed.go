@@ -1,9 +1,11 @@
 package estate
 
 import (
+	"context"
 	"errors"
 	"io"
 	"os"
+	"slices"
 
 	"malrisk/connector/beats"
 	"malrisk/connector/files"
@@ -14,27 +16,33 @@ const glance = 256 << 10
 
 // Separate tells event files from the rest, which should be reports. A pipe can be read only once, so
 // it is copied into the spool folder.
-func Separate(found []files.File, spool string, fail func(error)) (reports []string, events []files.File) {
-	for _, file := range found {
-		name := file.Path
-		var start []byte
-		err := rereadable(&file, spool)
-		if err == nil {
-			err = files.Read(file.Path, func(text io.Reader) error {
-				start, _ = io.ReadAll(io.LimitReader(text, glance)) // the reading proper reports a fault
-				return nil
-			})
-		}
+func Separate(ctx context.Context, found []files.File, spool string, fail func(error)) (reports []string, events []files.File, err error) {
+	isEvents, faults := make([]bool, len(found)), make([]error, len(found))
+	readable := slices.Clone(found)
+	err = files.Each(ctx, found, func(i int, _ files.File) { isEvents[i], faults[i] = holdsEvents(&readable[i], spool) })
+	for i, file := range readable {
 		switch {
-		case err != nil:
-			fail(files.Wrap(name, err))
-		case beats.Recognise(start):
+		case faults[i] != nil:
+			fail(files.Wrap(found[i].Path, faults[i]))
+		case isEvents[i]:
 			events = append(events, file)
 		default:
 			reports = append(reports, file.Path)
 		}
 	}
-	return reports, events
+	return reports, events, err
+}
+
+func holdsEvents(file *files.File, spool string) (events bool, err error) {
+	if err := rereadable(file, spool); err != nil {
+		return false, err
+	}
+	err = files.Read(file.Path, func(text io.Reader) error {
+		start, _ := io.ReadAll(io.LimitReader(text, glance)) // the reading proper reports a fault
+		events = beats.Recognise(start)
+		return nil
+	})
+	return events, err
 }
 
 func rereadable(file *files.File, spool string) error {
