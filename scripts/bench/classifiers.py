@@ -23,34 +23,32 @@ from twins import Guesser, Settings
 
 
 class Rows:
-    """Sparse rows, and the forms of them that the twins are fastest on."""
+    """Sparse rows, and the forms of them that the twins are fastest on. None is made while a twin is timed."""
 
     def __init__(self, stored: dict[str, Any]) -> None:
         index, value = twins.unpacked(stored["index"], np.int32), twins.unpacked(stored["value"], np.float32)
         starts, self.labels = np.array(stored["starts"], np.int32), np.array(stored["labels"])
         self.sparse = csr_matrix((value, index, starts), (len(self.labels), stored["columns"])).sorted_indices()
         self.doubles, self.dense = self.sparse.astype(np.float64), self.sparse.toarray(order="F")
-        self.windows = partial(Windows, index, value, starts)
+        self.sequences = Sequences(index, value, starts)
 
 
-class Windows:
-    """Each row's different windows of three tokens. As ours does, the CNN skips repeats, which can't change a maximum."""
+class Sequences:
+    """The rows without the stretches that only repeat a window of three tokens. Our CNN skips those too."""
 
     def __init__(self, index: np.ndarray, value: np.ndarray, starts: np.ndarray) -> None:
         row = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-        places = np.arange(len(index))[:, None] + np.arange(3)
-        inside = places < starts[row + 1, None]
-        tokens, scales = index[places * inside] * inside, value[places * inside] * inside
-        _, kept = np.unique(np.ravel_multi_index((row, *(tokens + inside).T), [len(starts)] + 3 * [index.max() + 2]), return_index=True)
-        self.tokens, self.scales = torch.from_numpy(tokens[kept]), torch.from_numpy(scales[kept])
-        self.lengths = np.bincount(row[kept], minlength=len(starts) - 1)
+        windows = np.minimum(np.arange(len(index))[:, None] + np.arange(3), starts[row + 1, None] - 1)
+        _, firsts = np.unique(np.ravel_multi_index((row, *index[windows].T), [len(starts)] + 3 * [index.max() + 1]), return_index=True)
+        kept = np.flatnonzero(np.bincount(windows[firsts].ravel()))
+        self.index, self.value, self.lengths = index[kept], value[kept], np.bincount(row[kept], minlength=len(starts) - 1)
         self.starts = np.cumsum(self.lengths) - self.lengths
 
     def padded(self, rows: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:
-        """Fill up the shorter rows by repeating their windows. An empty one gets zeros."""
-        lengths = self.lengths[rows, None]
-        at = torch.from_numpy((self.starts[rows, None] + np.arange(max(lengths.max(), 1)) % lengths.clip(1)) * (lengths > 0))
-        return self.tokens[at], self.scales[at] * torch.from_numpy(lengths > 0)[..., None]
+        steps = np.arange(max(self.lengths[rows].max(), 1) + 2)
+        inside = steps < self.lengths[rows, None]
+        at = np.where(inside, self.starts[rows, None] + steps, 0)
+        return torch.from_numpy(self.index[at]), torch.from_numpy(self.value[at] * inside)
 
     def batches(self, size: int, rng: np.random.Generator) -> list[np.ndarray]:
         """Return shuffled batches of roughly like length, to spare PyTorch much of the padding."""
@@ -86,22 +84,22 @@ class Convolution(torch.nn.Module):
         super().__init__()
         self.embed = torch.nn.Embedding(tokens, 16)
         torch.nn.init.uniform_(self.embed.weight, -0.5, 0.5)
-        self.filters = torch.nn.Linear(3 * 16, settings["Hidden"])
+        self.filters = torch.nn.Conv1d(16, settings["Hidden"], 3)
         self.head = torch.nn.Sequential(torch.nn.ReLU(), torch.nn.Dropout(settings["Dropout"]), torch.nn.Linear(settings["Hidden"], classes))
 
     def forward(self, tokens: torch.Tensor, scales: torch.Tensor) -> torch.Tensor:
-        vectors = (self.embed(tokens) * scales[..., None]).flatten(2)
-        return self.head(self.filters(vectors).max(1).values)
+        vectors = (self.embed(tokens) * scales[..., None]).transpose(1, 2)
+        return self.head(self.filters(vectors).max(2).values)
 
 
 def cnn(train: Rows, test: Rows, task: Settings, seed: int) -> Guesser:
     torch.manual_seed(seed)
     settings, rng, labels = task["network"], np.random.default_rng(seed), torch.from_numpy(train.labels)
     network = Convolution(train.sparse.shape[1], int(labels.max()) + 1, settings)
-    known = train.windows()
+    known = train.sequences
     batches = [batch for _ in range(settings["Epochs"]) for batch in known.batches(settings["Batch"], rng)]
     twins.descend(network, settings["Rate"], batches, lambda batch: torch.nn.functional.cross_entropy(network(*known.padded(batch)), labels[batch]))
-    return torch.inference_mode()(lambda: network(*test.windows().padded(np.arange(len(test.labels)))).argmax(1).numpy())
+    return torch.inference_mode()(lambda: network(*test.sequences.padded(np.arange(len(test.labels)))).argmax(1).numpy())
 
 
 TWINS = [("forest", "scikit-learn", forest), ("SVM", "scikit-learn", svm), ("MLP", "scikit-learn", mlp), ("CNN", "PyTorch", cnn)]

@@ -4,6 +4,7 @@ import gzip
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -52,7 +53,7 @@ class Network(nn.Module):
 
 
 def blend(train: Flows, test: Flows, task: Settings, seed: int) -> Guesser:
-    forest = twins.random_forest(task["forest"], len(train.labels), seed).fit(train.values, train.labels)
+    forest = twins.random_forest(task["forest"], len(train.labels), seed)
     torch.manual_seed(seed)
     settings, labels = task["network"], torch.from_numpy(train.labels)
     network = Network(train.scaled.shape[1], settings)
@@ -62,7 +63,14 @@ def blend(train: Flows, test: Flows, task: Settings, seed: int) -> Guesser:
         scores = network(train.scaled[batch], tokens * (torch.rand(tokens.shape) >= settings["Unknown"]))
         return nn.functional.cross_entropy(scores.flatten(0, 1), labels[batch].flatten())
 
-    twins.descend(network, settings["Rate"], [batch for _ in range(settings["Epochs"]) for batch in train.batches(settings["Batch"])], loss)
+    # So small a network learns faster on one thread than on two, so the forest grows beside it.
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    with ThreadPoolExecutor() as pool:
+        growing = pool.submit(forest.fit, train.values, train.labels)
+        twins.descend(network, settings["Rate"], [batch for _ in range(settings["Epochs"]) for batch in train.batches(settings["Batch"])], loss)
+        growing.result()
+    torch.set_num_threads(threads)
 
     @torch.inference_mode()
     def guess() -> np.ndarray:
