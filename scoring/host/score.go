@@ -48,47 +48,48 @@ func (r *Result) Corroborated() bool {
 
 // dossier is everything about one host and day.
 type dossier struct {
-	journal   *Journal
+	// journals are several when some name only an address of the host.
+	journals  []*Journal
 	sightings []Sighting
 	anomalies []Anomaly
-	present   bool
+	// addresses are those through which it has sightings and anomalies.
+	addresses []netip.Addr
 }
 
 // Score returns a result for each host and day that has events of its own or evidence, highest
 // first. The directory must have the bindings of the addresses that stand for hosts.
 func Score(directory *Directory, journals []*Journal, sightings []Sighting, anomalies []Anomaly) []*Result {
-	dossiers := map[hostTime]*dossier{}
+	dossiers := make(map[hostTime]*dossier, len(journals))
 	open := func(host string, at time.Time) *dossier {
 		key := hostTime{directory.resolve(host, at), dayOf(at)}
 		if dossiers[key] == nil {
-			dossiers[key] = &dossier{journal: newJournal(key.host, key.time)}
+			dossiers[key] = &dossier{}
 		}
 		return dossiers[key]
 	}
 	for _, j := range journals {
 		d := open(j.Host, j.Day.Add(12*time.Hour))
-		d.journal.Merge(j)
-		d.present = d.present || j.HasOwnEvents()
+		d.journals = append(d.journals, j)
 	}
 	for _, s := range distinct(sightings) {
 		d := open(s.Host, s.Trace.Time)
 		d.sightings = append(d.sightings, s)
 		if address := AddressOf(s.Trace.Host); address.IsValid() {
-			d.journal.Addresses[address] = Span{}
+			d.addresses = append(d.addresses, address)
 		}
 	}
 	for _, a := range anomalies {
 		d := open(a.Address.String(), a.Start)
-		d.anomalies, d.journal.Addresses[a.Address] = append(d.anomalies, a), Span{}
+		d.anomalies, d.addresses = append(d.anomalies, a), append(d.addresses, a.Address)
 	}
 	var results []*Result
 	for key, d := range dossiers {
-		if result := d.result(); key.host != "" && (d.present || result.Evidence != nil) {
+		if result := d.result(key); key.host != "" && (result.Evidence != nil || slices.ContainsFunc(d.journals, (*Journal).HasOwnEvents)) {
 			results = append(results, result)
 		}
 	}
 	slices.SortFunc(results, func(a, b *Result) int {
-		return cmp.Or(cmp.Compare(b.Score, a.Score), b.Day.Compare(a.Day), cmp.Compare(a.Host, b.Host))
+		return cmp.Or(cmp.Compare(b.Score, a.Score), b.Day.Compare(a.Day), strings.Compare(a.Host, b.Host))
 	})
 	return results
 }
@@ -96,18 +97,29 @@ func Score(directory *Directory, journals []*Journal, sightings []Sighting, anom
 // maxEvidence bounds a document, should a host hold a whole collection of samples.
 const maxEvidence = 50
 
-func (d *dossier) result() *Result {
-	evidence := slices.Concat(sightingEvidence(d.sightings), activityEvidence(d.journal.Acts), anomalyEvidence(d.anomalies))
-	evidence = append(evidence, corroboration(d.journal, evidence)...)
+func (d *dossier) journal(key hostTime) *Journal {
+	if len(d.journals) == 1 {
+		return d.journals[0]
+	}
+	merged := newJournal(key.host, key.time)
+	for _, j := range d.journals {
+		merged.Merge(j)
+	}
+	return merged
+}
+
+func (d *dossier) result(key hostTime) *Result {
+	journal := d.journal(key)
+	addresses := slices.AppendSeq(d.addresses, maps.Keys(journal.Addresses))
+	slices.SortFunc(addresses, netip.Addr.Compare)
+	evidence := slices.Concat(sightingEvidence(d.sightings), activityEvidence(journal.Acts), anomalyEvidence(d.anomalies))
+	evidence = append(evidence, corroboration(journal, evidence)...)
 	slices.SortFunc(evidence, func(a, b Evidence) int {
 		return cmp.Or(cmp.Compare(b.Points, a.Points), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Cause, b.Cause))
 	})
 	evidence = evidence[:min(len(evidence), maxEvidence)]
 	score := combine(evidence)
-	return &Result{
-		Host: d.journal.Host, Day: d.journal.Day, Score: score, Level: scoring.LevelOf(score), Evidence: evidence,
-		Addresses: slices.SortedFunc(maps.Keys(d.journal.Addresses), netip.Addr.Compare),
-	}
+	return &Result{Host: key.host, Day: key.time, Score: score, Level: scoring.LevelOf(score), Evidence: evidence, Addresses: slices.Compact(addresses)}
 }
 
 // combine takes the evidence, strongest first, as independent witnesses, and notes what each

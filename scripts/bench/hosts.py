@@ -1,7 +1,7 @@
 """The hosts job and command on ten times their input, and a run with a little that is new in either estate."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from engine import connect, load, own_prefix
@@ -46,13 +46,13 @@ def on_cluster(bench: Bench, estate: Estate) -> tuple[Cost, Cost]:
         return first, medians(steady, rounds=STEADY_RUNS)[0]
 
 
-def on_files(bench: Bench, estate: Estate) -> Cost:
+def on_files(bench: Bench, estate: Estate) -> Callable[[], Cost]:
     folder = bench.scratch / str(estate.hosts)
     folder.mkdir()
     for task, report in enumerate(estate.reports(range(estate.samples), START, END)):
         (folder / f"{task}.json").write_bytes(report)
     (folder / "events.ndjson").write_bytes(b"\n".join(estate.events(estate.hosts * EVENTS_A_HOST, START, END)))
-    return medians(lambda: bench.run("hosts", "--format", "ndjson", folder))[0]
+    return lambda: bench.run("hosts", "--format", "ndjson", folder)
 
 
 def rows(bench: Bench) -> Iterator[Row]:
@@ -64,4 +64,5 @@ def rows(bench: Bench) -> Iterator[Row]:
         f"Hosts job, the same estate with {NEW_REPORTS} new reports and {NEW_EVENTS} new events", duration(large_steady.seconds),
         f"a tenth of the estate: {duration(small_steady.seconds)}", f"{ratio:.1f}× the time", "2× the time", ratio <= 2,
     )
-    yield tenfold("`hosts`, the same estate in files", on_files(bench, SMALL), on_files(bench, LARGE), streaming=False)
+    small, large = medians(on_files(bench, SMALL), on_files(bench, LARGE), rounds=5)
+    yield tenfold("`hosts`, the same estate in files", small, large, streaming=False)
