@@ -16,7 +16,7 @@ func (m *Model) groupByBehavior(items []Item) ([]group, error) {
 	a := newAlphabet(m.Frequencies, m.Settings.Costs)
 	order := canonical(items)
 	sequences := parallel.Map(order, func(i int) editdist.Sequence { return a.sequence(items[i].Symbols) })
-	points := fold(order, sequences, func(s editdist.Sequence) []int32 { return s.Symbols })
+	points := distinctPoints(order, sequences, func(s editdist.Sequence) []int32 { return s.Symbols })
 	if err := m.Settings.affords(points); err != nil {
 		return nil, err
 	}

@@ -13,8 +13,8 @@ type point[T any] struct {
 	items []int
 }
 
-// fold merges items whose values have the same elements, and leaves out those with none.
-func fold[T any, E comparable](items []int, values []T, elements func(T) []E) (points []point[T]) {
+// distinctPoints merges items whose values have the same elements, and leaves out those with none.
+func distinctPoints[T any, E comparable](items []int, values []T, elements func(T) []E) (points []point[T]) {
 	seed, byHash := maphash.MakeSeed(), make(map[uint64][]int, len(items))
 	for i, value := range values {
 		own, hash := elements(value), uint64(0)

@@ -50,8 +50,8 @@ func (a *Assigner) claims(heir int, members []member, items []Item) (claims []cl
 	return claims
 }
 
-// name gives each cluster without an id one made from its medoid, which no other has or had.
-func name(clusters []Cluster, by By, previous *Model) {
+// giveIDs gives each cluster without an id one made from its medoid, which no other has or had.
+func giveIDs(clusters []Cluster, by By, previous *Model) {
 	const digits = 10
 	used := map[string]bool{"": true}
 	if previous != nil {

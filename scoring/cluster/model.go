@@ -55,19 +55,21 @@ type Assignment struct {
 // Build clusters items, and returns the model and each item's place. Clusters that continue one of
 // the previous model, which may be nil, keep its id. The order of the items changes nothing.
 func Build(by By, items []Item, settings Settings, previous *Model) (*Model, []Assignment, error) {
-	m, grouping, err := survey(by, items, settings)
+	m, contacted, err := newModel(by, items, settings)
 	if err != nil {
 		return nil, nil, err
 	}
-	groups, err := grouping()
-	if err != nil {
+	var groups []group
+	if by == Network {
+		groups = m.groupByNetwork(contacted)
+	} else if groups, err = m.groupByBehavior(items); err != nil {
 		return nil, nil, err
 	}
 	clusters := parallel.Map(groups, func(g group) Cluster { return g.describe(items) })
 	if previous != nil && previous.By == by {
 		inherit(clusters, groups, items, previous)
 	}
-	name(clusters, by, previous)
+	giveIDs(clusters, by, previous)
 	assignments := make([]Assignment, len(items))
 	for i, g := range groups {
 		for _, member := range g.members {
@@ -85,9 +87,9 @@ func Build(by By, items []Item, settings Settings, previous *Model) (*Model, []A
 	return m, assignments, nil
 }
 
-// survey returns a model without clusters, which can measure distances among items, and the
-// function that goes on to group them.
-func survey(by By, items []Item, settings Settings) (*Model, func() ([]group, error), error) {
+// newModel returns a model without clusters, which can measure distances among the items. By network
+// it also returns the contacts that link them.
+func newModel(by By, items []Item, settings Settings) (*Model, *contacts, error) {
 	if err := cmp.Or(by.Validate(), settings.Validate()); err != nil {
 		return nil, nil, err
 	}
@@ -95,10 +97,10 @@ func survey(by By, items []Item, settings Settings) (*Model, func() ([]group, er
 	if by == Network {
 		c := newContacts(items)
 		m.Widespread = c.dropWidespread(settings.Costs)
-		return m, func() ([]group, error) { return m.groupByNetwork(c), nil }, nil
+		return m, c, nil
 	}
 	m.Frequencies = countSymbols(items)
-	return m, func() ([]group, error) { return m.groupByBehavior(items) }, nil
+	return m, nil, nil
 }
 
 func (g group) describe(items []Item) Cluster {

@@ -41,7 +41,7 @@ func newContacts(items []Item) *contacts {
 
 // groupByNetwork runs DBSCAN over the distinct sets of indicators.
 func (m *Model) groupByNetwork(c *contacts) []group {
-	points := fold(c.order, c.sets, func(set []int32) []int32 { return set })
+	points := distinctPoints(c.order, c.sets, func(set []int32) []int32 { return set })
 	sets := parallel.Map(points, func(p point[[]int32]) []int32 { return p.value })
 	space := kmedoids.Space{Weights: weightsOf(points), Lower: func(from int, to []int, distances []float32) {
 		for i, place := range to {

@@ -30,9 +30,6 @@ func (d *Detector) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// MarshalText implements encoding.TextMarshaler.
-func (d Detector) MarshalText() ([]byte, error) { return []byte(d), nil }
-
 // format is the version of a saved model's shape.
 const format = 1
 

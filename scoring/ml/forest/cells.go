@@ -38,6 +38,7 @@ func newCollector(table *Table, tries int) *collector {
 
 // visit takes up a node, in which the chosen columns will be tried first.
 func (c *collector) visit(entries []entry, chosen []int) {
+	// From two entries to a word of members, intersect costs less than scatter.
 	c.entries, c.large = entries, len(entries) > 2*len(c.members)
 	if !c.large {
 		c.scatter(chosen)
