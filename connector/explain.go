@@ -1,7 +1,6 @@
 package connector
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -9,11 +8,11 @@ import (
 	"malrisk/connector/document"
 	"malrisk/connector/elastic"
 	"malrisk/connector/grouping"
+	"malrisk/connector/overlap"
 	"malrisk/connector/store"
 	"malrisk/scoring"
 	"malrisk/scoring/classify"
 	"malrisk/scoring/cluster"
-	"malrisk/scoring/ml/parallel"
 	"malrisk/scoring/risk"
 )
 
@@ -89,7 +88,8 @@ func Place(unplaced []Unplaced, settings cluster.Settings) ([]*document.Explanat
 		explanations[i], items[i] = one.explanation, one.item
 	}
 	items = items[:min(len(items), MaxCompared)]
-	failures := make([]error, len(items))
-	parallel.For(len(items), func(i int) { explanations[i].Neighbors, failures[i] = grouping.Nearest(items[i], items, settings) })
-	return explanations, cmp.Or(failures...)
+	return explanations, overlap.Each(len(items), func(i int) (err error) {
+		explanations[i].Neighbors, err = grouping.Nearest(items[i], items, settings)
+		return err
+	})
 }

@@ -33,6 +33,7 @@ func TestClassify(t *testing.T) {
 	run("new.ndjson").want(t, exitUsage, `"train" not set`)
 	run("--train train.ndjson --classifier off new.ndjson").want(t, exitUsage, "forest, svm, mlp, cnn or auto")
 	run("--train - -").want(t, exitUsage, "standard input")
+	run("--train= new.ndjson").want(t, exitUsage, "--train needs a value")
 	run("--train new.ndjson new.ndjson").want(t, exitFailure, "needs two different labels")
 	run("--train train.ndjson --verdicts none.csv new.ndjson").want(t, exitFailure, "none.csv")
 }

@@ -37,11 +37,19 @@ func overridden(flags *pflag.FlagSet) map[string]any {
 // refuseEmpty keeps an unset shell variable from passing for no flag at all. A setting may be emptied.
 func refuseEmpty(flags *pflag.FlagSet) (err error) {
 	flags.Visit(func(flag *pflag.Flag) {
-		if flag.Annotations[settingAnnotation] == nil && strings.TrimSpace(flag.Value.String()) == "" {
+		values := valuesOf(flag)
+		if flag.Annotations[settingAnnotation] == nil && slices.ContainsFunc(values, func(value string) bool { return strings.TrimSpace(value) == "" }) {
 			err = fmt.Errorf("--%s needs a value", flag.Name)
 		}
 	})
 	return err
+}
+
+func valuesOf(flag *pflag.Flag) []string {
+	if list, isList := flag.Value.(pflag.SliceValue); isList {
+		return list.GetSlice()
+	}
+	return []string{flag.Value.String()}
 }
 
 // choice is a flag that takes one of a few names, in any letter case.

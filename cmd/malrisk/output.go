@@ -37,6 +37,10 @@ func (o *output) settle(command *cobra.Command, _ []string) error {
 		o.format = byEnding
 	}
 	folder := filepath.Dir(o.path)
+	// A service's user may be unable to enter the working folder.
+	if folder == "." {
+		return nil
+	}
 	_, err := os.Stat(folder)
 	return files.Wrap(folder, errors.Unwrap(err))
 }

@@ -5,17 +5,21 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"io"
-	"slices"
 
 	"malrisk/connector/overlap"
+	"malrisk/scoring/ml/parallel"
 )
 
-// A batch of lines ends at either bound. A longer line than that is streamed.
+// A batch of lines ends at either bound. A line that is longer, or gives more items, is not held.
 const (
 	batchBytes = 1 << 20
 	batchLines = 256
+	lineItems  = 16
 )
+
+var errCrowded = errors.New("the line gives too many items to hold")
 
 // ParseLines calls parse for each line that is not blank, on all cores, and take for what it emits,
 // in the file's order. Lines are numbered from 1. The first error ends the file.
@@ -41,6 +45,8 @@ type lineBatch[T any] struct {
 
 type heldLine struct{ number, start, end int }
 
+func (l heldLine) in(text []byte) io.Reader { return bytes.NewReader(text[l.start:l.end]) }
+
 func (b *lineBatch[T]) add(number int, line io.Reader) error {
 	start := b.text.Len()
 	if size, err := b.text.ReadFrom(io.LimitReader(line, batchBytes)); size == batchBytes || err != nil {
@@ -49,7 +55,7 @@ func (b *lineBatch[T]) add(number int, line io.Reader) error {
 		if err := b.flush(); err != nil {
 			return err
 		}
-		return b.parse(whole, number, func(item T) error { return b.emit([]T{item}) })
+		return b.stream(whole, number)
 	}
 	if b.lines = append(b.lines, heldLine{number, start, b.text.Len()}); b.text.Len() < batchBytes && len(b.lines) < batchLines {
 		return nil
@@ -57,15 +63,33 @@ func (b *lineBatch[T]) add(number int, line io.Reader) error {
 	return b.flush()
 }
 
+func (b *lineBatch[T]) stream(line io.Reader, number int) error {
+	return b.parse(line, number, func(item T) error { return b.emit([]T{item}) })
+}
+
 func (b *lineBatch[T]) flush() error {
-	parsed, err := overlap.Map(b.lines, func(line heldLine) (items []T, err error) {
-		err = b.parse(bytes.NewReader(b.text.Bytes()[line.start:line.end]), line.number, func(item T) error {
-			items = append(items, item)
+	lines, text := b.lines, b.text.Bytes()
+	b.lines = nil
+	b.text.Reset()
+	items, failures := make([][]T, len(lines)), make([]error, len(lines))
+	parallel.For(len(lines), func(i int) {
+		failures[i] = b.parse(lines[i].in(text), lines[i].number, func(item T) error {
+			if items[i] = append(items[i], item); len(items[i]) > lineItems {
+				return errCrowded
+			}
 			return nil
 		})
-		return items, err
 	})
-	b.text.Reset()
-	b.lines = b.lines[:0]
-	return cmp.Or(b.emit(slices.Concat(parsed...)), err)
+	var ready []T
+	for i, line := range lines {
+		if errors.Is(failures[i], errCrowded) {
+			failures[i], ready = cmp.Or(b.emit(ready), b.stream(line.in(text), line.number)), nil
+		} else {
+			ready = append(ready, items[i]...)
+		}
+		if failures[i] != nil {
+			break
+		}
+	}
+	return cmp.Or(b.emit(ready), cmp.Or(failures...))
 }

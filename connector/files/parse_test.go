@@ -41,3 +41,19 @@ func TestLinesBeforeAFailedReadAreTaken(t *testing.T) {
 		t.Errorf("got %v, %v", got, err)
 	}
 }
+
+func TestALineOfManyItemsKeepsItsPlace(t *testing.T) {
+	eachLetter := func(line io.Reader, _ int, emit func(byte) error) error {
+		content, err := io.ReadAll(line)
+		for i := 0; i < len(content) && err == nil; i++ {
+			err = emit(content[i])
+		}
+		return err
+	}
+	text := "ab\n" + strings.Repeat("cde", lineItems) + "\nf\n"
+	var got []byte
+	err := ParseLines(bufio.NewReader(strings.NewReader(text)), eachLetter, func(letter byte) error { got = append(got, letter); return nil })
+	if err != nil || string(got) != text {
+		t.Errorf("got %q, %v", got, err)
+	}
+}

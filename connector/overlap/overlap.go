@@ -38,9 +38,18 @@ func Pipe[T any](ctx context.Context, produce func(ctx context.Context, emit fun
 	return cmp.Or(consumed, produced)
 }
 
-// Map returns f of each item, in order, using all cores. The error is that of the first item that had one.
+// Each calls do(0) to do(n-1) on all cores. The error is that of the lowest number that had one.
+func Each(n int, do func(i int) error) error {
+	failures := make([]error, n)
+	parallel.For(n, func(i int) { failures[i] = do(i) })
+	return cmp.Or(failures...)
+}
+
+// Map is Each with a result for each item.
 func Map[In, Out any](items []In, f func(In) (Out, error)) ([]Out, error) {
-	results, failures := make([]Out, len(items)), make([]error, len(items))
-	parallel.For(len(items), func(i int) { results[i], failures[i] = f(items[i]) })
-	return results, cmp.Or(failures...)
+	results := make([]Out, len(items))
+	return results, Each(len(items), func(i int) (err error) {
+		results[i], err = f(items[i])
+		return err
+	})
 }

@@ -2,7 +2,6 @@ package render
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -10,7 +9,7 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
-	"malrisk/scoring/ml/parallel"
+	"malrisk/connector/overlap"
 )
 
 func (r Results[T]) printJSON(out Output) error {
@@ -35,9 +34,8 @@ func printValues[T any](out Output, values []T, prefix, between, end string) err
 	const batchSize = 512
 	left := len(values)
 	for batch := range slices.Chunk(values, batchSize) {
-		encoded, failures := make([][]byte, len(batch)), make([]error, len(batch))
-		parallel.For(len(batch), func(i int) { encoded[i], failures[i] = encode(batch[i], out.Format, prefix) })
-		if err := cmp.Or(failures...); err != nil {
+		encoded, err := overlap.Map(batch, func(value T) ([]byte, error) { return encode(value, out.Format, prefix) })
+		if err != nil {
 			return err
 		}
 		for _, value := range encoded {
