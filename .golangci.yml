@@ -27,6 +27,9 @@ linters:
           list-mode: lax
           allow: [malrisk/scoring/ml]
           deny: [{pkg: malrisk, desc: ml imports only ml}]
+        documents:
+          files: ["**/connector/elastic/**", "**/connector/store/**", "**/connector/document/**", "!$test"]
+          deny: [{pkg: encoding/json, desc: "use goccy/go-json, which decodes documents five times as fast"}]
         viper:
           files: ["!**/connector/config/**"]
           deny: [{pkg: github.com/spf13/viper, desc: only connector/config}]

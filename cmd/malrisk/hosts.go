@@ -1,8 +1,10 @@
 package main
 
 import (
+	"crypto/rand"
 	"errors"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -51,10 +53,8 @@ func (a *app) scoreHosts(command *cobra.Command, replay estate.Replay, paths []s
 	if err != nil {
 		return nil, err
 	}
-	spool, err := os.MkdirTemp("", "malrisk-")
-	if err != nil {
-		return nil, err
-	}
+	// It is made only for piped input, so that files can be read where nothing may be written.
+	spool := filepath.Join(os.TempDir(), "malrisk-"+rand.Text())
 	defer os.RemoveAll(spool)
 	reports, eventFiles, err := estate.Separate(command.Context(), files.Find(paths, files.JSON, a.fail), spool, a.fail)
 	if err != nil {

@@ -65,3 +65,9 @@ func TestTrafficAndHostsFromFiles(t *testing.T) {
 func TestHostsNamesABadFileWhenThereAreNoEvents(t *testing.T) {
 	malrisk(t, "hosts", tempFiles(t, "bad.json", "{bad")).want(t, exitFailure, "bad.json: ", "none of the files holds Beats events")
 }
+
+func TestHostsNeedsNoTemporaryFolderForFiles(t *testing.T) {
+	folder := officeFiles(t)
+	t.Setenv("TMPDIR", filepath.Join(folder, "report.json"))
+	malrisk(t, "hosts", folder).want(t, 0)
+}

@@ -1,8 +1,9 @@
 package document
 
 import (
-	"encoding/json"
 	"net/netip"
+
+	"github.com/goccy/go-json"
 
 	"malrisk/scoring"
 	"malrisk/scoring/traffic"

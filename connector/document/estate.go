@@ -1,10 +1,11 @@
 package document
 
 import (
-	"encoding/json"
 	"maps"
 	"net/netip"
 	"slices"
+
+	"github.com/goccy/go-json"
 
 	"malrisk/scoring"
 	"malrisk/scoring/host"

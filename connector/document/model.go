@@ -1,9 +1,10 @@
 package document
 
 import (
-	"encoding/json"
 	"strings"
 	"time"
+
+	"github.com/goccy/go-json"
 
 	"malrisk/scoring"
 	"malrisk/scoring/risk"

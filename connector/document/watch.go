@@ -2,8 +2,9 @@ package document
 
 import (
 	"bytes"
-	"encoding/json"
 	"slices"
+
+	"github.com/goccy/go-json"
 
 	"malrisk/scoring"
 	"malrisk/scoring/host"

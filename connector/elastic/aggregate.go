@@ -2,9 +2,10 @@ package elastic
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"time"
+
+	"github.com/goccy/go-json"
 )
 
 // aggregate decodes the result of one aggregation, and leaves into alone when no index matches.

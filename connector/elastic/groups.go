@@ -2,9 +2,10 @@ package elastic
 
 import (
 	"context"
-	"encoding/json"
 	"strconv"
 	"time"
+
+	"github.com/goccy/go-json"
 )
 
 // groupsPage is large, since the engine goes through every matching document for each page, but

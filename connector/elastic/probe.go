@@ -2,13 +2,13 @@ package elastic
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/elastic/go-elasticsearch/v8/esapi"
+	"github.com/goccy/go-json"
 )
 
 // Build is what an engine says that it is.

@@ -49,6 +49,9 @@ func rereadable(file *files.File, spool string) error {
 	if info, err := os.Stat(file.Path); file.Path != files.Stdin && (err != nil || info.Mode().IsRegular()) {
 		return err
 	}
+	if err := os.MkdirAll(spool, 0o700); err != nil {
+		return err
+	}
 	copied, err := os.CreateTemp(spool, "piped-input-")
 	if err != nil {
 		return err

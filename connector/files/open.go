@@ -2,7 +2,6 @@
 package files
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -18,8 +17,6 @@ import (
 
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
-
-const bufferSize = 64 << 10
 
 var gzipMagic = []byte{0x1f, 0x8b}
 
@@ -42,7 +39,8 @@ func Read(path string, read func(io.Reader) error) error {
 		defer file.Close()
 	}
 	stored := &meter{source: file}
-	buffered := bufio.NewReaderSize(stored, bufferSize)
+	buffered, release := Buffer(stored)
+	defer release()
 	var content io.Reader = buffered
 	if magic, _ := buffered.Peek(len(gzipMagic)); bytes.Equal(magic, gzipMagic) {
 		unpacked, err := gzip.NewReader(buffered)

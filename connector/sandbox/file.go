@@ -57,7 +57,8 @@ type fileReader struct {
 }
 
 func (f *fileReader) read(content io.Reader) error {
-	text := bufio.NewReaderSize(content, decoderBuffer)
+	text, release := files.Buffer(content)
+	defer release()
 	if !f.hasLinePerDocument(text) {
 		return f.readDocuments(text, 0, f.account)
 	}
@@ -67,7 +68,7 @@ func (f *fileReader) read(content io.Reader) error {
 // hasLinePerDocument believes the file's name unless its first line opens an array or an indented
 // object. Without such a name, as on standard input, the first line must be a whole document.
 func (f *fileReader) hasLinePerDocument(text *bufio.Reader) bool {
-	start, _ := text.Peek(decoderBuffer)
+	start, _ := text.Peek(text.Size())
 	line, rest, _ := bytes.Cut(bytes.TrimSpace(start), []byte("\n"))
 	if line = bytes.TrimSpace(line); linePerDocument.MatchString(f.path) {
 		return !bytes.HasPrefix(line, []byte("[")) && string(line) != "{"
