@@ -57,10 +57,10 @@ var hostQuery = elastic.Any(eventQuery, anyExists(healthFields))
 
 var contactFields = slices.Concat(beats.ServerFields, beats.DomainFields)
 
-// splitAddresses is needed because an ip field refuses a query for anything else.
+// splitAddresses is needed because an ip field refuses a query for anything else. A zone can be any text.
 func splitAddresses(keys []string) (addresses, names []string) {
 	for _, key := range keys {
-		if host.AddressOf(key).IsValid() {
+		if address := host.AddressOf(key); address.IsValid() && address.Zone() == "" {
 			addresses = append(addresses, key)
 		} else {
 			names = append(names, key)
