@@ -2,6 +2,7 @@ package estate
 
 import (
 	"slices"
+	"strings"
 
 	"malrisk/connector/beats"
 	"malrisk/connector/elastic"
@@ -74,14 +75,30 @@ func (c *cluster) contactQuery(indicators []string) elastic.Object {
 	return elastic.Any(anyTerm(c.mapped(beats.ServerFields), addresses), anyTerm(c.mapped(beats.DomainFields), domains))
 }
 
-// machineQuery finds the events of machines by name, in any letter case and with any domain, or by address.
+// machineQuery finds the events of machines by name, in any letter case and with any domain, or by
+// address. It may find others too.
 func (c *cluster) machineQuery(machines []string) elastic.Object {
 	addresses, names := splitAddresses(machines)
 	queries := []elastic.Object{oneOf("host.ip", addresses)}
-	for _, field := range c.mapped(beats.MachineFields) {
-		for _, name := range names {
-			queries = append(queries, elastic.Object{"prefix": elastic.Object{field: elastic.Object{"value": name, "case_insensitive": true}}})
+	for _, prefix := range prefixesOf(names) {
+		for _, field := range c.mapped(beats.MachineFields) {
+			queries = append(queries, elastic.Object{"prefix": elastic.Object{field: elastic.Object{"value": prefix, "case_insensitive": true}}})
 		}
 	}
 	return anyOf(queries)
+}
+
+// prefixesOf cuts names short until they are few enough for one query.
+func prefixesOf(names []string) []string {
+	const longestLabel = 63
+	for length := longestLabel; ; length-- {
+		prefixes := make([]string, len(names))
+		for i, name := range names {
+			prefixes[i] = strings.ToValidUTF8(name[:min(len(name), length)], "")
+		}
+		slices.Sort(prefixes)
+		if names = slices.Compact(prefixes); len(names) <= clauseBatch {
+			return names
+		}
+	}
 }
