@@ -145,13 +145,6 @@ func TestARunReadsOnlyWhatRestsOnAChange(t *testing.T) {
 func TestSightingsGoWhenTheFileProvesStockOrShared(t *testing.T) {
 	s := newSite(t)
 	now := time.Now().UTC().Truncate(time.Second)
-	dropping := func(family string, digits ...string) object {
-		var dropped []object
-		for _, digit := range digits {
-			dropped = append(dropped, object{"sha256": hash(digit), "size": 9000})
-		}
-		return object{"detections": family, "dropped": dropped}
-	}
 	step := func(name string, hosts int) {
 		t.Helper()
 		s.run()
@@ -190,4 +183,12 @@ func TestAFileThatAllSamplesDropDoesNotHideTheirOthers(t *testing.T) {
 	s.send(started(now, "bystander", "1.exe", hash("1")), started(now, "victim", "2.exe", hash("2")))
 	s.run()
 	s.expect("hosts", s.hosts(), "victim high sighting")
+}
+
+func dropping(family string, digits ...string) object {
+	var dropped []object
+	for _, digit := range digits {
+		dropped = append(dropped, object{"sha256": hash(digit), "size": 9000})
+	}
+	return object{"detections": family, "dropped": dropped}
 }

@@ -175,7 +175,11 @@ func (r *hostsRun) changed(others ...elastic.Object) elastic.Object {
 
 // finish saves the state before it settles the watches, from which some of that was learnt.
 func (r *hostsRun) finish(ctx context.Context) error {
-	if err := r.Store.DeleteOthers(ctx, "sightings", withdrawn, nil); err != nil || r.backfilling() {
+	// Some withdrawn sightings may be of samples that a backfill does not see.
+	if r.backfilling() {
+		return nil
+	}
+	if err := r.Store.DeleteOthers(ctx, "sightings", withdrawn, nil); err != nil {
 		return err
 	}
 	if err := store.Save(ctx, r.Store, hostsKey, r.next); err != nil {
