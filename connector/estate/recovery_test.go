@@ -30,3 +30,16 @@ func TestABackfillKeepsWhatAFailedRunHasYetToPutRight(t *testing.T) {
 	s.run()
 	s.expect("the sample's hosts", s.sample("a").Malrisk.Hosts.Names)
 }
+
+func TestAResultLosesHostsThatItsWatchNeverGot(t *testing.T) {
+	s := newSite(t)
+	now := time.Now().UTC().Truncate(time.Second)
+	s.analyse("a", now.Add(-time.Hour), dropping("QakBot", "1"))
+	s.send(started(now, "victim", "2.exe", hash("2")))
+	s.run()
+	s.send(started(now, "victim", "1.exe", hash("1")))
+	s.failAt("watches")
+	s.analyse("b", now.Add(-2*time.Hour), dropping("LockBit", "1"))
+	s.run()
+	s.expect("the sample's hosts", s.sample("a").Malrisk.Hosts.Names)
+}

@@ -39,7 +39,7 @@ func (r *hostsRun) keepSpreads(ctx context.Context) error {
 	return r.Store.Refresh(ctx, "samples")
 }
 
-// writeSpreads writes the watches last, since they are what says that the results are up to date.
+// writeSpreads compares a result and its watch each on its own, since a run may have failed between the two.
 func (r *hostsRun) writeSpreads(ctx context.Context, analyses []string, spreads host.Spreads) error {
 	if err := r.Store.Refresh(ctx, "watches"); err != nil {
 		return err
@@ -51,9 +51,9 @@ func (r *hostsRun) writeSpreads(ctx context.Context, analyses []string, spreads 
 	var refs []elastic.Ref
 	var watchWrites, resultWrites []*elastic.Write
 	for _, watch := range watches {
-		if spread, info := document.NewSpread(spreads[watch.ID]), &watch.Doc.Malrisk; !reflect.DeepEqual(spread, info.Found.Hosts) {
-			info.Found.Hosts = spread
-			refs, watchWrites = append(refs, r.Store.Ref("samples", info.Month, watch.ID)), append(watchWrites, rewriting(watch))
+		refs = append(refs, r.Store.Ref("samples", watch.Doc.Malrisk.Month, watch.ID))
+		if setSpread(&watch.Doc.Malrisk.Found.Hosts, spreads[watch.ID]) {
+			watchWrites = append(watchWrites, rewriting(watch))
 		}
 	}
 	results, err := store.Get[document.Sample](ctx, r.Store, refs)
@@ -61,8 +61,7 @@ func (r *hostsRun) writeSpreads(ctx context.Context, analyses []string, spreads 
 		return err
 	}
 	for _, result := range results {
-		if result.Doc != nil {
-			result.Doc.Malrisk.Hosts = document.NewSpread(spreads[result.ID])
+		if result.Doc != nil && setSpread(&result.Doc.Malrisk.Hosts, spreads[result.ID]) {
 			resultWrites = append(resultWrites, rewriting(result))
 		}
 	}
@@ -72,4 +71,10 @@ func (r *hostsRun) writeSpreads(ctx context.Context, analyses []string, spreads 
 	}
 	_, err = r.Store.Write(ctx, watchWrites)
 	return err
+}
+
+func setSpread(stored *document.Spread, spread *host.Spread) (changed bool) {
+	before := *stored
+	*stored = document.NewSpread(spread)
+	return !reflect.DeepEqual(before, *stored)
 }
