@@ -89,7 +89,7 @@ func (j *Jobs) Hosts(ctx context.Context, tally *job.Tally, rescore Rescore) err
 	return inTurn(ctx,
 		r.begin,
 		// First, since a guest's events may raise a sample to the level at which its contacts count.
-		r.witness, r.collectEvents, r.collectContacts,
+		r.witness, r.reopenStock, r.collectEvents, r.collectContacts,
 		r.findRelays, r.findGuests, r.findRebound, r.countHosts,
 		r.join, r.scoreDays, r.keepSpreads, r.finish,
 	)

@@ -30,6 +30,27 @@ func (r *hostsRun) unlessStock(keys []string) []string {
 	return slices.DeleteFunc(keys, func(key string) bool { return r.next.Stock[key] })
 }
 
+// reopenStock has a stock key judged again if the first of its analyses is among the changed ones:
+// what was widespread before a later analysis may have spread after that one.
+func (r *hostsRun) reopenStock(ctx context.Context) error {
+	changed := map[string]bool{}
+	for _, stored := range r.watches {
+		changed[stored.ID] = true
+	}
+	for batch := range slices.Chunk(only(r.next.Stock, r.changedKeys((*host.Watch).Keys)), keyBatch) {
+		watchlist, err := r.watchlistFor(ctx, batch)
+		if err != nil {
+			return err
+		}
+		for _, key := range batch {
+			if first := watchlist.First(key); first != nil && changed[first.ID] {
+				delete(r.next.Stock, key)
+			}
+		}
+	}
+	return nil
+}
+
 // watchlistFor returns the watchlist of all samples within reach, as far as it is about the keys.
 func (r *hostsRun) watchlistFor(ctx context.Context, keys []string) (*host.Watchlist, error) {
 	for {

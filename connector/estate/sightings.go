@@ -53,6 +53,11 @@ func (r *hostsRun) joinKeys(ctx context.Context, keys []string, rewatched map[st
 		return err
 	}
 	own, followed := setOf(watchlist.Keys(host.Itself)), setOf(watchlist.Keys(host.Dropped, host.Contacted))
+	if r.next.Size != r.last.Size {
+		for _, key := range watchlist.Keys(host.Dropped) {
+			delete(r.next.Stock, key) // it may no longer be on half the estate
+		}
+	}
 	var wholly, partly []string
 	for _, key := range keys {
 		if !followed[key] {

@@ -119,6 +119,16 @@ func kinOf(watches []*Watch) kin {
 
 func (l *Watchlist) has(key string) bool { return l.leads[key] != nil }
 
+// First returns the earliest of the analyses that a key points to, or nil.
+func (l *Watchlist) First(key string) (first *Watch) {
+	for _, lead := range l.leads[key] {
+		if first == nil || lead.watch.Started.Before(first.Started) {
+			first = lead.watch
+		}
+	}
+	return first
+}
+
 // Keys returns, sorted, the hashes, addresses and domains that have one of the relations to a sample.
 func (l *Watchlist) Keys(relations ...Relation) []string {
 	var keys []string
