@@ -192,3 +192,18 @@ func dropping(family string, digits ...string) object {
 	}
 	return object{"detections": family, "dropped": dropped}
 }
+
+func TestASampleOutOfReachNoLongerSharesItsFile(t *testing.T) {
+	s := newSite(t)
+	now := time.Now().UTC().Truncate(time.Second)
+	s.connector.Now = func() time.Time { return now.Add(-20 * day) }
+	s.analyse("a", now.Add(-70*day), dropping("QakBot", "1"))
+	s.analyse("b", now.Add(-21*day), dropping("LockBit", "1"))
+	s.send(started(now.Add(-21*day), "victim", "1.exe", hash("1")))
+	s.run()
+	s.expect("shared", s.hosts())
+	s.connector.Now = time.Now
+	s.send(started(now, "other", "2.exe", hash("2")))
+	s.run()
+	s.expect("alone", s.hosts(), "victim high sighting")
+}
