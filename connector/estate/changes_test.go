@@ -207,3 +207,18 @@ func TestASampleOutOfReachNoLongerSharesItsFile(t *testing.T) {
 	s.run()
 	s.expect("alone", s.hosts(), "victim high sighting")
 }
+
+func TestAGuestsEventsAreTakenBackWhenAnotherAnalysisMayHaveMadeThem(t *testing.T) {
+	s := newSite(t)
+	at := time.Now().UTC().Truncate(time.Second).Add(-time.Hour)
+	score := func(digit string) float64 { return *s.sample(digit).Event.RiskScore }
+	s.send(started(at.Add(2*time.Minute), "win10", "vssadmin delete shadows /all", hash("1")))
+	s.analyse("a", at, nil)
+	s.run()
+	alone := score("a")
+	s.analyse("b", at.Add(time.Minute), nil)
+	s.run()
+	if score("a") != score("b") || score("a") >= alone {
+		t.Errorf("a scored %v alone and %v beside b, which scores %v", alone, score("a"), score("b"))
+	}
+}

@@ -26,47 +26,58 @@ func (r *hostsRun) witness(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var raised []store.Stored[document.Watch]
+	var changed []store.Stored[document.Watch]
 	for batch := range slices.Chunk(due, clauseBatch) {
 		hits, err := r.guestHits(ctx, watchesOf(batch))
 		if err != nil {
 			return err
 		}
 		for _, stored := range batch {
-			// No hits may only mean that the Beats index has been deleted.
-			if found := &stored.Doc.Malrisk.Found; hits[stored.ID] != nil && !reflect.DeepEqual(hits[stored.ID], found.GuestHits) {
-				found.GuestHits, raised = hits[stored.ID], append(raised, stored)
+			// No events may only mean that the Beats index has been deleted.
+			if own, seen := hits[stored.ID]; seen && !reflect.DeepEqual(own, stored.Doc.Malrisk.Found.GuestHits) {
+				stored.Doc.Malrisk.Found.GuestHits, changed = own, append(changed, stored)
 			}
 		}
 	}
-	if len(raised) == 0 {
+	if len(changed) == 0 {
 		return nil
 	}
-	if err := r.rescore(ctx, store.Docs(raised)); err != nil {
+	if err := r.rescore(ctx, store.Docs(changed)); err != nil {
 		return err
 	}
-	rescored, err := r.reread(ctx, raised)
+	rescored, err := r.reread(ctx, changed)
 	r.watches = distinctWatches(rescored, r.watches)
 	return cmp.Or(err, r.Store.Refresh(ctx, "watches"))
 }
 
-// dueForWitness returns, oldest first, the changed watches and those whose analyses have windows with new events.
+// dueForWitness returns, oldest first, the changed watches, those whose analyses have windows with new
+// events, and those that may lose their guest's events to a changed one.
 func (r *hostsRun) dueForWitness(ctx context.Context) ([]store.Stored[document.Watch], error) {
 	due := slices.DeleteFunc(slices.Clone(r.watches), func(stored store.Stored[document.Watch]) bool {
 		return !stored.Doc.Malrisk.Pending && !r.horizon.holds(stored.Doc.Timestamp)
 	})
 	if !r.afresh {
 		lately, err := r.watchesDuring(ctx, r.events.chunks())
-		if err != nil {
+		rivals, rivalsErr := r.watchesDuring(ctx, spansOf(watchesOf(due)))
+		if err := cmp.Or(err, rivalsErr); err != nil {
 			return nil, err
 		}
-		due = distinctWatches(due, lately)
+		rivals = slices.DeleteFunc(rivals, func(stored store.Stored[document.Watch]) bool { return stored.Doc.Malrisk.Found.GuestHits == nil })
+		due = distinctWatches(due, lately, rivals)
 	}
 	slices.SortStableFunc(due, func(a, b store.Stored[document.Watch]) int { return a.Doc.Timestamp.Compare(b.Doc.Timestamp) })
 	return due, nil
 }
 
-// guestHits returns the rules that the guests' events fired, by analysis id.
+func spansOf(watches []*host.Watch) (spans []span) {
+	for _, watch := range watches {
+		spans = append(spans, span{from: watch.Span().First, to: watch.Span().Last.Add(time.Millisecond)})
+	}
+	return spans
+}
+
+// guestHits returns the rules that the guests' events fired, by analysis id. An analysis whose
+// events may all be another's is there with none.
 func (r *hostsRun) guestHits(ctx context.Context, watches []*host.Watch) (map[string][]scoring.Hit, error) {
 	scope, sieve := r.Settings.Estate.Scope(), r.Rules.NewMatcher()
 	machines := host.NewGuests(scope, watches).Names()
@@ -91,11 +102,21 @@ func (r *hostsRun) guestHits(ctx context.Context, watches []*host.Watch) (map[st
 	}
 	// An event is an analysis's only if no other could have made it.
 	rivals, err := r.watchesDuring(ctx, slices.Collect(maps.Values(windows)))
-	witness := host.NewWitness(host.NewGuests(scope, watchesOf(rivals)), r.Rules)
+	hits := r.hitsAmong(watchesOf(rivals), events)
+	for _, watch := range watches {
+		if hits[watch.ID] == nil && len(r.hitsAmong([]*host.Watch{watch}, events)) > 0 {
+			hits[watch.ID] = nil
+		}
+	}
+	return hits, err
+}
+
+func (r *hostsRun) hitsAmong(watches []*host.Watch, events []scoring.Observation) map[string][]scoring.Hit {
+	witness := host.NewWitness(host.NewGuests(r.Settings.Estate.Scope(), watches), r.Rules)
 	for i := range events {
 		witness.Add(&events[i])
 	}
-	return witness.Hits(), err
+	return witness.Hits()
 }
 
 func duringAnalyses(watches []*host.Watch) elastic.Object {
