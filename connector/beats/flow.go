@@ -83,12 +83,15 @@ func (d *document) total(f field, sum int64) int64 {
 
 const dnsPort = 53
 
+// DomainName gives a name the spelling of a sample's indicators.
+func DomainName(written string) string { return strings.TrimSuffix(strings.ToLower(written), ".") }
+
 func (p *Parser) readContact() *scoring.Contact {
 	d, c := &p.doc, &p.contact
 	*c = scoring.Contact{
 		Client: d.address(sourceIP),
 		Server: d.address(destinationIP),
-		Domain: strings.TrimSuffix(d.lower(question, serverName, urlDomain, destinationDomain), "."),
+		Domain: DomainName(d.lower(question, serverName, urlDomain, destinationDomain)),
 		Lookup: d.has(question),
 	}
 	if c.Lookup && d.port(sourcePort) == dnsPort && d.port(destinationPort) != dnsPort {

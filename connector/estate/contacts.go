@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"malrisk/connector/beats"
 	"malrisk/connector/elastic"
 	"malrisk/scoring"
 	"malrisk/scoring/host"
@@ -51,8 +52,7 @@ func (r *hostsRun) seek(ctx context.Context, within span, keys []string) error {
 	if err != nil {
 		return err
 	}
-	for batch := range slices.Chunk(indicators, maxTerms) {
-		query := r.cluster.contactQuery(batch)
+	for _, query := range r.cluster.contactQueries(indicators) {
 		counts, err := r.cluster.client.Counts(ctx, r.cluster.indices, within.query(query), traffic.Length)
 		if err != nil {
 			return err
@@ -89,6 +89,9 @@ func (c *cluster) contacted(ctx context.Context, chunk span) (keys []string, err
 		if keys = slices.AppendSeq(keys, maps.Keys(named)); err != nil {
 			return nil, err
 		}
+	}
+	for i, key := range keys {
+		keys[i] = beats.DomainName(key)
 	}
 	return scoring.Distinct(keys), nil
 }

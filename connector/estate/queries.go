@@ -70,9 +70,44 @@ func splitAddresses(keys []string) (addresses, names []string) {
 	return addresses, names
 }
 
-func (c *cluster) contactQuery(indicators []string) elastic.Object {
+// contactQueries together find the contacts with indicators, and domains in any letter case.
+func (c *cluster) contactQueries(indicators []string) (queries []elastic.Object) {
 	addresses, domains := splitAddresses(indicators)
-	return elastic.Any(anyTerm(c.mapped(beats.ServerFields), addresses), anyTerm(c.mapped(beats.DomainFields), domains))
+	for some := range slices.Chunk(addresses, maxTerms) {
+		queries = append(queries, anyTerm(c.mapped(beats.ServerFields), some))
+	}
+	// The engine holds an automaton for each pattern and field.
+	const patternsInQuery = 25
+	for patterns := range slices.Chunk(domainPatterns(domains), patternsInQuery) {
+		var clauses []elastic.Object
+		for _, pattern := range patterns {
+			for _, field := range c.mapped(beats.DomainFields) {
+				clauses = append(clauses, elastic.Object{"regexp": elastic.Object{field: elastic.Object{"value": pattern, "case_insensitive": true}}})
+			}
+		}
+		queries = append(queries, anyOf(clauses))
+	}
+	return queries
+}
+
+// domainPatterns returns Lucene expressions that match just the domains, with or without a final dot.
+// A terms query cannot ignore case.
+func domainPatterns(domains []string) (patterns []string) {
+	// The engine allows 1,000 characters, which is far more than any name that can be looked up.
+	const longest = 990
+	var packed []string
+	for _, domain := range domains {
+		switch literal, last := `"`+strings.ReplaceAll(domain, `"`, `"\""`)+`"`, len(packed)-1; {
+		case last >= 0 && len(packed[last])+len(literal) < longest:
+			packed[last] += "|" + literal
+		case len(literal) < longest:
+			packed = append(packed, literal)
+		}
+	}
+	for _, choices := range packed {
+		patterns = append(patterns, "("+choices+`)\.?`)
+	}
+	return patterns
 }
 
 // machineQuery finds the events of machines by name, in any letter case and with any domain, or by

@@ -1,5 +1,6 @@
 """Ingesting reports from a file, and then retraining the risk model on their digests and rescoring them."""
 
+import os
 import re
 import subprocess
 from collections.abc import Iterator
@@ -7,7 +8,7 @@ from pathlib import Path
 
 import orjson
 from engine import connect, own_prefix
-from harness import Bench, Cost, Row, tenfold, within
+from harness import Bench, Cost, Row, medians, tenfold, within
 from opensearchpy import helpers
 from variations import originals, slim, variations
 
@@ -22,7 +23,7 @@ def stages(bench: Bench, reports: Path) -> dict[str, Cost]:
         bench.run("setup", settings=settings)
         costs = {"ingest": bench.run("ingest", reports, settings=settings)}
         costs["run"] = bench.run("run", "--once", settings=settings)
-        costs["train"] = bench.run("train", *span, "--output", model, settings=settings)
+        [costs["train"]] = medians(lambda: bench.run("train", *span, "--output", model, settings=settings), rounds=5)
         bench.run("model", "pin", model, settings=settings)
         costs["backfill"] = bench.run("backfill", *span, settings=settings)
         by_new_model = {"query": {"term": {"malrisk.model.id": orjson.loads(model.read_bytes())["id"]}}}
@@ -45,6 +46,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     for count in COUNT // 10, COUNT:
         with path.open("wb") as file:
             file.writelines(report + b"\n" for report in variations(reports, range(count), WEEKS))
+            os.fsync(file.fileno())
         costs.append(stages(bench, path))
     small, large = costs
     yield within(f"Retrain on {COUNT:,} digests and rescore them, in memory", without_engine(bench.scratch / "digests.ndjson"), 5)

@@ -1,0 +1,31 @@
+package estate_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+)
+
+func TestDomainsAreFoundHoweverEventsSpellThem(t *testing.T) {
+	s := newSite(t)
+	now := time.Now().UTC().Truncate(time.Second)
+	lookup := func(address, name string) object {
+		return object{"@timestamp": now, "source.ip": address, "destination.ip": "9.9.9.9", "destination.port": 53, "dns.question.name": name}
+	}
+	// The sample writes these names, so none may be read as an expression.
+	domains := []string{"evil.duckdns.org", `x"|.*|"y.org`, `.*\.org`, strings.Repeat(`"`, 400) + ".org"}
+	for i := range 490 {
+		domains = append(domains, fmt.Sprintf("%s%d.example.org", strings.Repeat("long", 15), i))
+	}
+	s.send(lookup("10.0.0.1", "Evil.DuckDNS.org"), lookup("10.0.0.2", "evil.duckdns.org.au"), lookup("10.0.0.3", `X"|.*|"y.org`))
+	s.run()
+	s.analyse("a", now.Add(-time.Hour), object{"detections": "QakBot", "network": object{"hosts": domains}})
+	s.run()
+	s.send(lookup("10.0.0.4", "EVIL.duckdns.org."), lookup("10.0.0.5", strings.ToUpper(domains[len(domains)-1])))
+	s.run()
+	if hosts := s.hosts(); len(hosts) != 4 {
+		t.Errorf("got %v, want all but 10.0.0.2", hosts)
+	}
+	s.expectSameHostsAsFiles("either order")
+}
