@@ -51,7 +51,7 @@ def reports(count: int) -> Iterator[Record]:
 
 
 def by_malrisk(bench: Bench, path: Path, ids: list[str], *flags: str) -> Outcome:
-    command = [bench.malrisk, "cluster", path, *flags, "--format", "json", "--log-level", "debug"]
+    command: list[str | Path] = [bench.malrisk, "cluster", path, *flags, "--format", "json", "--log-level", "debug"]
     done = subprocess.run(command, capture_output=True, check=True, env=os.environ | {"MALRISK_LOG_FORMAT": "json"})
     seconds = next(line["seconds"] for line in map(orjson.loads, done.stderr.splitlines()) if line["msg"] == "clustered")
     clusters = {row["id"]: row["cluster"] for row in orjson.loads(done.stdout)}

@@ -84,7 +84,7 @@ def duration(seconds: float) -> str:
 
 
 def shown(cost: Cost, quality: str = "") -> str:
-    return ", ".join(filter(None, [duration(cost.seconds), cost.megabytes and f"{cost.megabytes:.0f} MB", quality]))
+    return ", ".join(filter(None, [duration(cost.seconds), f"{cost.megabytes:.0f} MB" if cost.megabytes else "", quality]))
 
 
 def versus(work: str, ours: Cost, peer: str, theirs: Cost, times: float, qualities: tuple[str, str] = ("", "")) -> Row:
@@ -94,11 +94,11 @@ def versus(work: str, ours: Cost, peer: str, theirs: Cost, times: float, qualiti
     return Row(work, shown(ours, qualities[0]), against, f"{ratio:.1f}×", f"{times:g}×" if times else "", ratio >= times)
 
 
-def within(work: str, ours: Cost, seconds: float) -> Row:
+def within(work: str, ours: Cost, *, seconds: float) -> Row:
     return Row(work, shown(ours), "", "", f"under {duration(seconds)}", ours.seconds < seconds)
 
 
-def tenfold(work: str, small: Cost, large: Cost, streaming: bool) -> Row:
+def tenfold(work: str, small: Cost, large: Cost, *, streaming: bool) -> Row:
     """Return the row of a job on ten times its input. Peak memory varies by a quarter with when garbage is collected."""
     ratio = large.seconds / small.seconds
     level = not streaming or large.megabytes <= 1.25 * small.megabytes

@@ -69,7 +69,8 @@ class Estate:
         program, word, chance = int(50_000 * rng.random() ** 6), f"{rng.getrandbits(40):x}", rng.random()
         sample = rng.randrange(self.samples) if chance < 0.002 else None
         process: dict[str, Any] = {"executable": rf"{FOLDERS[program % len(FOLDERS)]}\app{program}.exe"}
-        code, details = rng.choice(["1", "1", "11", "13", "22", "3"]), {}
+        code = rng.choice(["1", "1", "11", "13", "22", "3"])
+        details: dict[str, Any] = {}
         if code == "1":
             line = rng.choice(ATTACKS) if chance > 0.998 else process["executable"]
             digest = sha256("program", program) if sample is None else sha256("sample", sample)

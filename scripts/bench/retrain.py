@@ -49,7 +49,7 @@ def rows(bench: Bench) -> Iterator[Row]:
             os.fsync(file.fileno())
         costs.append(stages(bench, path))
     small, large = costs
-    yield within(f"Retrain on {COUNT:,} digests and rescore them, in memory", without_engine(bench.scratch / "digests.ndjson"), 5)
+    yield within(f"Retrain on {COUNT:,} digests and rescore them, in memory", without_engine(bench.scratch / "digests.ndjson"), seconds=5)
     yield tenfold(f"`ingest`, {COUNT:,} reports in one file", small["ingest"], large["ingest"], streaming=True)
     yield tenfold(f"`run --once` on {COUNT:,} digests: learn, score and cluster", small["run"], large["run"], streaming=False)
     yield tenfold(f"`train`, {COUNT:,} digests", small["train"], large["train"], streaming=False)

@@ -39,7 +39,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     megabytes = sum(path.stat().st_size for path in by_size) / 1e6
     row = versus(f"`score`, the unpacked corpus: {len(by_size)} reports, {megabytes:.0f} MB", ours, "orjson, parsing only", theirs, 3)
     yield replace(row, target=row.target + ", under 100 MB", met=row.met and ours.megabytes < 100)
-    yield within("`score`, the corpus's median report", *medians(partial(score, by_size[len(by_size) // 2]), rounds=21), 0.05)
+    yield within("`score`, the corpus's median report", *medians(partial(score, by_size[len(by_size) // 2]), rounds=21), seconds=0.05)
 
     reports = originals(bench.corpus)
     few, many = (write(bench.scratch / str(count), variations(reports, range(count), 1)) for count in (500, 5_000))

@@ -35,7 +35,7 @@ class Round:
 
 
 def run_ours(package: str, folder: Path, rounds: int) -> None:
-    command = ["go", "test", package, "-run", "^$", "-bench", "Race", "-benchtime", f"{rounds}x", "-race-folder", folder]
+    command = ["go", "test", package, "-run", "^$", "-bench", "Race", "-benchtime", f"{rounds}x", "-race-folder", str(folder)]
     done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True, check=False)
     if done.returncode != 0:
         raise SystemExit(done.stdout + done.stderr)

@@ -10,7 +10,7 @@ from typing import Any
 
 import orjson
 
-# Sandboxes keep the calls of larger reports in documents of their own.
+# This leaves out eight reports that are most of the corpus's bytes. A sandbox would index their calls apart.
 LARGEST = 12_000_000
 WEEK = 7 * 86_400
 HASH = re.compile(rb'(?<=")[0-9a-f]{32,64}(?=")')
@@ -65,8 +65,8 @@ def variation(report: Report, task: int, started: float, rng: random.Random) -> 
     })
     digits = bytes.maketrans(HEX, bytes(rng.sample(HEX, 16)))
     text = HASH.sub(lambda found: found[0].translate(digits), text)
-    name = str(report["target"]["file"].get("name", "")).encode()
-    return text.replace(name, b"%x.exe" % rng.getrandbits(48)) if re.fullmatch(rb"[\w.-]{12,}", name) else text
+    file = str(report["target"]["file"].get("name", "")).encode()
+    return text.replace(file, b"%x.exe" % rng.getrandbits(48)) if re.fullmatch(rb"[\w.-]{12,}", file) else text
 
 
 def variations(reports: list[Report], tasks: range, weeks: int) -> Iterator[bytes]:
