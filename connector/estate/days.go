@@ -37,7 +37,7 @@ func (r *hostsRun) scoreDays(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	paged := &pages{byCause: map[[2]string]bool{}, bySample: map[string]int{}}
+	paged := &pages{byCause: map[[2]string]scoring.Level{}, bySample: map[string]int{}}
 	for _, start := range slices.Backward(slices.Sorted(maps.Keys(days))) {
 		if whole := wholeDay(start); r.scored.holds(whole.from) {
 			if err := r.scoreDay(ctx, whole, paged); err != nil {
@@ -77,13 +77,13 @@ func (r *hostsRun) scoreDay(ctx context.Context, whole span, paged *pages) error
 		return err
 	}
 	var docs []*document.Host
-	var findings []*document.Finding
+	var findings []candidate
 	current := map[string]bool{}
 	for _, result := range host.Score(evidence.directory, evidence.journals, evidence.sightings, evidence.anomalies) {
 		doc := document.NewHost(result)
-		docs, findings, current[doc.Event.ID] = append(docs, doc), append(findings, r.findings(doc, paged)...), true
+		docs, findings, current[doc.Event.ID] = append(docs, doc), append(findings, r.findings(doc)...), true
 	}
-	if _, err := store.Create(ctx, r.Store, findings...); err != nil {
+	if err := r.raise(ctx, findings, paged); err != nil {
 		return err
 	}
 	written, err := store.UpdateDocs(ctx, r.Store, docs, store.Always[document.Host])

@@ -1,10 +1,13 @@
 package estate
 
 import (
+	"context"
 	"slices"
 	"time"
 
 	"malrisk/connector/document"
+	"malrisk/connector/elastic"
+	"malrisk/connector/store"
 	"malrisk/scoring"
 	"malrisk/scoring/host"
 )
@@ -17,24 +20,57 @@ const combined = "combined"
 
 // pages is what a run has raised so far.
 type pages struct {
-	// byCause is keyed by host and cause.
-	byCause  map[[2]string]bool
+	// byCause has the level that paged, by host and cause.
+	byCause  map[[2]string]scoring.Level
 	bySample map[string]int
 }
 
-// allow reports whether a finding may be loud, and counts it.
-func (p *pages) allow(hostName string, e host.Evidence) bool {
-	key := [2]string{hostName, e.Cause}
-	if p.byCause[key] {
+// allow reports whether a finding may be loud, and counts it. A cause pages again only for a higher level.
+func (p *pages) allow(c candidate) bool {
+	key, level := [2]string{c.Host.Name, c.cause.Cause}, c.Malrisk.Level
+	paged, again := p.byCause[key]
+	if again && paged.AtLeast(level) || !again && c.cause.Sample != "" && p.bySample[c.cause.Sample] == loudHostsPerSample {
 		return false
 	}
-	p.byCause[key] = true
-	p.bySample[e.Sample]++
-	return e.Sample == "" || p.bySample[e.Sample] <= loudHostsPerSample
+	if p.byCause[key] = level; !again {
+		p.bySample[c.cause.Sample]++
+	}
+	return true
+}
+
+// candidate is a finding that may have been raised already.
+type candidate struct {
+	*document.Finding
+	cause host.Evidence
+}
+
+// raise counts only the findings that are new: a host that is merely scored again must not use up a page.
+func (r *hostsRun) raise(ctx context.Context, candidates []candidate, paged *pages) error {
+	for batch := range slices.Chunk(candidates, storedPage) {
+		refs := make([]elastic.Ref, len(batch))
+		for i, c := range batch {
+			refs[i] = r.Store.Ref("findings", "", c.Event.ID)
+		}
+		raised, err := store.Get[document.Finding](ctx, r.Store, refs)
+		if err != nil {
+			return err
+		}
+		var findings []*document.Finding
+		for i, c := range batch {
+			if raised[i].Doc == nil {
+				c.Malrisk.Finding.Silent = c.Malrisk.Finding.Silent || !paged.allow(c)
+				findings = append(findings, c.Finding)
+			}
+		}
+		if _, err := store.Create(ctx, r.Store, findings...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // findings gives one for the strongest evidence, and one for a sighting that reaches the level by itself.
-func (r *hostsRun) findings(doc *document.Host, paged *pages) (findings []*document.Finding) {
+func (r *hostsRun) findings(doc *document.Host) (findings []candidate) {
 	least, evidence := r.Settings.Findings.MinLevel, doc.Malrisk.Evidence
 	sighting := slices.IndexFunc(evidence, func(e host.Evidence) bool { return e.Kind == host.Sighted })
 	freshFrom := document.FreshFrom(r.last.Ran, r.Now())
@@ -46,8 +82,8 @@ func (r *hostsRun) findings(doc *document.Host, paged *pages) (findings []*docum
 		if i == sighting && !enough {
 			e.Kind = combined
 		}
-		silent := r.backfilling() || isBefore(e, freshFrom) || !paged.allow(doc.Host.Name, e)
-		findings = append(findings, document.NewHostFinding(doc, e, r.Settings.Learning.Period.PeriodOf(doc.Timestamp), silent))
+		silent := r.backfilling() || isBefore(e, freshFrom)
+		findings = append(findings, candidate{document.NewHostFinding(doc, e, r.Settings.Learning.Period.PeriodOf(doc.Timestamp), silent), e})
 	}
 	return findings
 }
