@@ -37,7 +37,7 @@ func (r *hostsRun) scoreDays(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	paged := &pages{byCause: map[[2]string]scoring.Level{}, bySample: map[string]int{}}
+	paged := &pages{byCause: map[[2]string]scoring.Level{}, bySample: map[string]int{}, left: map[string]bool{}}
 	for _, start := range slices.Backward(slices.Sorted(maps.Keys(days))) {
 		if whole := wholeDay(start); r.scored.holds(whole.from) {
 			if err := r.scoreDay(ctx, whole, paged); err != nil {
@@ -81,7 +81,7 @@ func (r *hostsRun) scoreDay(ctx context.Context, whole span, paged *pages) error
 	current := map[string]bool{}
 	for _, result := range host.Score(evidence.directory, evidence.journals, evidence.sightings, evidence.anomalies) {
 		doc := document.NewHost(result)
-		docs, findings, current[doc.Event.ID] = append(docs, doc), append(findings, r.findings(doc)...), true
+		docs, findings, current[doc.Event.ID] = append(docs, doc), append(findings, r.findings(doc, paged.left)...), true
 	}
 	if err := r.raise(ctx, findings, paged); err != nil {
 		return err

@@ -23,6 +23,8 @@ type pages struct {
 	// byCause has the level that paged, by host and cause.
 	byCause  map[[2]string]scoring.Level
 	bySample map[string]int
+	// left has the ids that a backfill leaves to the next run. An earlier day may give the same id.
+	left map[string]bool
 }
 
 // allow reports whether a finding may be loud, and counts it. A cause pages again only for a higher level.
@@ -70,20 +72,25 @@ func (r *hostsRun) raise(ctx context.Context, candidates []candidate, paged *pag
 }
 
 // findings gives one for the strongest evidence, and one for a sighting that reaches the level by itself.
-func (r *hostsRun) findings(doc *document.Host) (findings []candidate) {
+func (r *hostsRun) findings(doc *document.Host, left map[string]bool) (findings []candidate) {
 	least, evidence := r.Settings.Findings.MinLevel, doc.Malrisk.Evidence
 	sighting := slices.IndexFunc(evidence, func(e host.Evidence) bool { return e.Kind == host.Sighted })
 	freshFrom := document.FreshFrom(r.last.Ran, r.Now())
 	for i, e := range evidence {
 		enough := scoring.LevelOf(e.Points).AtLeast(least)
-		if !doc.Malrisk.Level.AtLeast(least) || i > 0 && (i != sighting || !enough) || r.leavesToLiveRun(e) {
+		if !doc.Malrisk.Level.AtLeast(least) || i > 0 && (i != sighting || !enough) {
 			continue
 		}
 		if i == sighting && !enough {
 			e.Kind = combined
 		}
 		silent := r.backfilling() || isBefore(e, freshFrom)
-		findings = append(findings, candidate{document.NewHostFinding(doc, e, r.Settings.Learning.Period.PeriodOf(doc.Timestamp), silent), e})
+		finding := document.NewHostFinding(doc, e, r.Settings.Learning.Period.PeriodOf(doc.Timestamp), silent)
+		if id := finding.Event.ID; r.leavesToLiveRun(e) {
+			left[id] = true
+		} else if !left[id] {
+			findings = append(findings, candidate{finding, e})
+		}
 	}
 	return findings
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"malrisk/connector"
 )
 
 func TestHostsThatHavePagedDoNotSilenceTheNext(t *testing.T) {
@@ -39,4 +41,18 @@ func TestALaterDayDoesNotSilenceAHigherLevel(t *testing.T) {
 	s.run()
 	s.expect("levels", s.hosts(), "desk critical sighting", "desk high sighting")
 	s.expect("findings", s.hostFindings(), "desk sighting silent:false", "desk sighting silent:false")
+}
+
+func TestABackfillsEarlierDayDoesNotSilenceToday(t *testing.T) {
+	s := newSite(t)
+	start := s.settings.Learning.Period.PeriodOf(time.Now().Add(-4 * day)).Start
+	now := start.Add(3 * day)
+	s.connector.Now = func() time.Time { return now }
+	s.analyse("a", start, object{"detections": "QakBot"})
+	s.send(started(start, "desk", "a.exe", hash("a")), started(now, "desk", "a.exe", hash("a")), started(start, "old", "a.exe", hash("a")))
+	if err := s.connector.Backfill(t.Context(), connector.Backfill{From: start.Add(-day), To: now.Add(time.Hour)}); err != nil {
+		t.Fatal(err)
+	}
+	s.run()
+	s.expect("findings", s.hostFindings(), "desk sighting silent:false", "old sighting silent:true")
 }
