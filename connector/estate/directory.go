@@ -37,30 +37,64 @@ func (r *hostsRun) findRelays(ctx context.Context) error {
 	return nil
 }
 
-// findGuests learns from the changed watches, and from the changed journals that have a guest's address.
+// findGuests learns from the changed watches, and from the changed journals that have a guest's
+// address. If a changed watch has lost a guest, all watches are asked, since an earlier one may have it.
 func (r *hostsRun) findGuests(ctx context.Context) error {
 	held, err := r.guestAddressesHeld(ctx)
 	if err != nil {
 		return err
 	}
+	doubtful := r.guestsOfChanged()
+	for _, analysed := range doubtful {
+		held = append(held, span{from: analysed, to: analysed.Add(time.Millisecond)})
+	}
 	during, err := r.watchesDuring(ctx, held)
 	if err != nil {
 		return err
 	}
-	watches, days := watchesOf(distinctWatches(r.watches, during)), daySet{}
+	found, err := r.guestsOf(ctx, distinctWatches(r.watches, during))
+	if err != nil {
+		return err
+	}
+	if maps.DeleteFunc(doubtful, func(name string, analysed time.Time) bool { return !found[name].Before(analysed) }); len(doubtful) > 0 {
+		all, err := r.storedWatches(ctx, r.watched().query())
+		if err == nil {
+			r.next.Guests, err = r.guestsOf(ctx, all)
+		}
+		return err
+	}
+	for name, analysed := range found {
+		if analysed.After(r.next.Guests[name]) {
+			r.next.Guests[name] = analysed
+		}
+	}
+	maps.DeleteFunc(r.next.Guests, func(_ string, analysed time.Time) bool { return analysed.Before(r.watched().from) })
+	return nil
+}
+
+// guestsOfChanged returns the known guests whose last analysis began when a pending watch's did.
+func (r *hostsRun) guestsOfChanged() map[string]time.Time {
+	starts := map[int64]bool{}
+	for _, stored := range r.watches {
+		if stored.Doc.Malrisk.Pending {
+			starts[watchOf(stored.Doc).Started.UnixMilli()] = true
+		}
+	}
+	guests := maps.Clone(r.next.Guests)
+	maps.DeleteFunc(guests, func(_ string, analysed time.Time) bool { return !starts[analysed.UnixMilli()] })
+	return guests
+}
+
+// guestsOf returns the guests of some analyses, each with the start of its last.
+func (r *hostsRun) guestsOf(ctx context.Context, stored []store.Stored[document.Watch]) (map[string]time.Time, error) {
+	watches, days := watchesOf(stored), daySet{}
 	for _, watch := range watches {
 		days.add(watch.Span().First)
 		days.add(watch.Span().Last)
 	}
 	guests := host.NewGuests(r.Settings.Estate.Scope(), watches)
 	journals, err := r.journals(ctx, elastic.All(days.query(), holding(guests.Names())))
-	for name, analysed := range guests.Among(journals) {
-		if analysed.After(r.next.Guests[name]) {
-			r.next.Guests[name] = analysed
-		}
-	}
-	maps.DeleteFunc(r.next.Guests, func(_ string, analysed time.Time) bool { return analysed.Before(r.watched().from) })
-	return err
+	return guests.Among(journals), err
 }
 
 // guestAddressesHeld returns when the changed journals' hosts, if not known as guests, had a guest's address.
