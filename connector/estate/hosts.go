@@ -90,7 +90,7 @@ func (j *Jobs) Hosts(ctx context.Context, tally *job.Tally, rescore Rescore) err
 		r.begin,
 		// First, since a guest's events may raise a sample to the level at which its contacts count.
 		r.witness, r.reopenStock, r.collectEvents, r.collectContacts,
-		r.findRelays, r.findGuests, r.findRebound, r.countHosts,
+		r.findRelays, r.findGuests, r.findRebound, r.reopenRecastStock, r.countHosts,
 		r.join, r.scoreDays, r.keepSpreads, r.finish,
 	)
 }

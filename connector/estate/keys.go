@@ -51,6 +51,26 @@ func (r *hostsRun) reopenStock(ctx context.Context) error {
 	return nil
 }
 
+// reopenRecastStock has the stock keys judged again that a recast host has met, since a guest's or a
+// relay's traces do not count. The contacts with them were not collected while they were stock.
+func (r *hostsRun) reopenRecastStock(ctx context.Context) error {
+	if len(r.recast) == 0 || len(r.next.Stock) == 0 {
+		return nil
+	}
+	stock := slices.Collect(maps.Keys(r.next.Stock))
+	met, err := r.values(ctx, "traces", r.traced().query(oneOf(traceHost, r.recast), oneOf(traceKeys, stock)), traceKeys)
+	if met = scoring.Distinct(only(r.next.Stock, met)); err != nil || len(met) == 0 {
+		return err
+	}
+	for _, key := range met {
+		delete(r.next.Stock, key)
+	}
+	if err := r.seek(ctx, r.horizon, met); err != nil {
+		return err
+	}
+	return r.Store.Refresh(ctx, "journals", "traces")
+}
+
 // watchlistFor returns the watchlist of all samples within reach, as far as it is about the keys.
 func (r *hostsRun) watchlistFor(ctx context.Context, keys []string) (*host.Watchlist, error) {
 	for {

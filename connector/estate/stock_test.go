@@ -44,3 +44,29 @@ func TestHalfOfASmallEstateIsNotHalfOfItLater(t *testing.T) {
 	s.run()
 	s.expectSameHostsAsFiles("seven hosts")
 }
+
+func TestGuestsDoNotMakeStock(t *testing.T) {
+	s := newSite(t)
+	now := time.Now().UTC().Truncate(time.Second)
+	report := dropping("QakBot", "1")
+	report["network"] = object{"hosts": []string{"45.33.1.1"}}
+	contact := func(at time.Time, name string) object {
+		return object{"@timestamp": at, "host.name": name, "process.executable": "x.exe", "destination.ip": "45.33.1.1"}
+	}
+	events := []any{started(now, "victim", "1.exe", hash("1"))}
+	for i := range 20 {
+		events = append(events, contact(now.Add(-day), fmt.Sprint("win", 10+i)))
+		if i < 5 {
+			events = append(events, started(now.Add(-day), fmt.Sprint("win", 10+i), "1.exe", hash("1")))
+		}
+	}
+	s.send(events...)
+	s.analyse("a", now.Add(-time.Hour), ranOn("other", now.Add(-time.Hour), report))
+	s.run()
+	s.send(object{"@timestamp": now, "source.ip": "10.0.0.1", "destination.ip": "45.33.1.1"})
+	s.run()
+	s.expect("stock", s.hosts())
+	s.analyse("b", now.Add(-2*time.Hour), nil)
+	s.run()
+	s.expectSameHostsAsFiles("one was a guest")
+}
