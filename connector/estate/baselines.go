@@ -65,6 +65,10 @@ func (j *Jobs) learnBaselines(ctx context.Context, period scoring.Period, key st
 	if err != nil {
 		return nil, err
 	}
+	// With no hash, a failure among the writes has them learnt again, and not taken from a cache.
+	if err := store.Save(ctx, j.Store, key, ""); err != nil {
+		return nil, err
+	}
 	var ids []string
 	for batch := range slices.Chunk(baselines, writeBatch) {
 		docs := make([]*document.Baseline, len(batch))
