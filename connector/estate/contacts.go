@@ -92,6 +92,9 @@ func (c *cluster) contacted(ctx context.Context, chunk span) (keys []string, err
 	}
 	for i, key := range keys {
 		keys[i] = beats.DomainName(key)
+		if address := host.AddressOf(key); address.IsValid() {
+			keys[i] = address.Unmap().WithZone("").String()
+		}
 	}
 	return scoring.Distinct(keys), nil
 }

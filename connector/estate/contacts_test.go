@@ -29,3 +29,25 @@ func TestDomainsAreFoundHoweverEventsSpellThem(t *testing.T) {
 	}
 	s.expectSameHostsAsFiles("either order")
 }
+
+func TestAddressesAreFoundHoweverEventsSpellThem(t *testing.T) {
+	s := newSite(t)
+	now := time.Now().UTC().Truncate(time.Second)
+	send := func(network string) {
+		events := []any{object{"@timestamp": now, "source.ip": network + "100", "destination.ip": "10.9.9.9", "url.domain": "45.33.1.1"}}
+		for i, server := range []string{"2a01:4f8:0:0:0:0:0:ab", "2A01:4F8::AB", "2a01:04f8:0000:0000:0000:0000:0000:00ab", "::ffff:45.33.1.1", "0:0:0:0:0:ffff:2d21:101"} {
+			events = append(events, object{"@timestamp": now, "winlog.event_data": object{"SourceIp": fmt.Sprint(network, i+1), "DestinationIp": server}})
+		}
+		s.send(events...)
+		s.run()
+	}
+	send("10.0.1.")
+	s.analyse("a", now.Add(-time.Hour), object{"detections": "QakBot", "network": object{"hosts": []string{"45.33.1.1", "2a01:4f8::ab"}}})
+	s.run()
+	s.expectSameHostsAsFiles("events, then report")
+	s.events = s.Name + "-beats-2" // mapped as text
+	send("10.0.2.")
+	if s.expectSameHostsAsFiles("report, then events"); len(s.hosts()) != 12 {
+		t.Errorf("got %v", s.hosts())
+	}
+}

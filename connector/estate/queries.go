@@ -1,11 +1,14 @@
 package estate
 
 import (
+	"cmp"
+	"net/netip"
 	"slices"
 	"strings"
 
 	"malrisk/connector/beats"
 	"malrisk/connector/elastic"
+	"malrisk/scoring"
 	"malrisk/scoring/host"
 )
 
@@ -73,8 +76,10 @@ func splitAddresses(keys []string) (addresses, names []string) {
 // contactQueries together find the contacts with indicators, and domains in any letter case.
 func (c *cluster) contactQueries(indicators []string) (queries []elastic.Object) {
 	addresses, domains := splitAddresses(indicators)
-	for some := range slices.Chunk(addresses, maxTerms) {
-		queries = append(queries, anyTerm(c.mapped(beats.ServerFields), some))
+	asText := slices.DeleteFunc(c.mapped(beats.ServerFields), func(field string) bool { return c.fields[field].Type == "ip" })
+	for some := range slices.Chunk(addresses, keyBatch) {
+		// A proxy logs the address that it was asked for as a domain.
+		queries = append(queries, elastic.Any(anyTerm(c.mapped(contactFields), some), anyTerm(asText, spellings(some))))
 	}
 	// The engine holds an automaton for each pattern and field.
 	const patternsInQuery = 25
@@ -88,6 +93,23 @@ func (c *cluster) contactQueries(indicators []string) (queries []elastic.Object)
 		queries = append(queries, anyOf(clauses))
 	}
 	return queries
+}
+
+// spellings returns the usual ways to write the addresses, for fields that keep them as text.
+// Sysmon writes all eight groups of an IPv6 address, and an IPv6 socket's IPv4 peer likewise.
+func spellings(addresses []string) (all []string) {
+	for _, text := range addresses {
+		address := host.AddressOf(text)
+		long := netip.AddrFrom16(address.As16())
+		groups := strings.Split(long.StringExpanded(), ":")
+		for i, group := range groups {
+			groups[i] = cmp.Or(strings.TrimLeft(group, "0"), "0")
+		}
+		for _, form := range []string{text, long.String(), long.StringExpanded(), strings.Join(groups, ":")} {
+			all = append(all, form, strings.ToUpper(form))
+		}
+	}
+	return scoring.Distinct(all)
 }
 
 // domainPatterns returns Lucene expressions that match just the domains, with or without a final dot.
