@@ -42,6 +42,7 @@ var (
 		"process.executable", "process.command_line", "process.args", "process.title", "file.path", "dll.path", "registry.path",
 		"process.hash.sha256", "process.hash.sha1", "process.hash.md5", "file.hash.sha256", "file.hash.sha1", "file.hash.md5",
 		"dll.hash.sha256", "dll.hash.sha1", "dll.hash.md5", "hash.sha256", "hash.sha1", "hash.md5",
+		eventData + "Hashes", eventData + "Hash",
 	}
 	// CodeFields hold a Windows event's id.
 	CodeFields = names(code)

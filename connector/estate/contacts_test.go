@@ -51,3 +51,16 @@ func TestAddressesAreFoundHoweverEventsSpellThem(t *testing.T) {
 		t.Errorf("got %v", s.hosts())
 	}
 }
+
+func TestAnySysmonEventWithHashesIsRead(t *testing.T) {
+	s := newSite(t)
+	now := time.Now().UTC().Truncate(time.Second)
+	s.analyse("a", now.Add(-time.Hour), object{"detections": "QakBot"})
+	s.send(object{"@timestamp": now, "winlog": object{
+		"computer_name": "desk", "event_id": 27, "provider_name": "Microsoft-Windows-Sysmon",
+		"event_data": object{"TargetFilename": `C:\a.exe`, "Hashes": "SHA256=" + hash("A")},
+	}})
+	s.run()
+	s.expectSameHostsAsFiles("a blocked executable")
+	s.expect("hosts", s.hosts(), "desk high sighting")
+}
