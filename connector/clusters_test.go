@@ -91,3 +91,24 @@ func TestANewCampaignIsFoundOnceAndKeepsItsID(t *testing.T) {
 		t.Errorf("want one finding each way, got %q", loud)
 	}
 }
+
+func TestAReprocessedReportDoesNotRaiseTheClusterThatItLeaves(t *testing.T) {
+	s := newSite(t)
+	index := s.SourceIndex("all", 1)
+	put := func(task int, encrypts bool) {
+		s.Put(enginetest.Doc{Index: index, ID: strconv.Itoa(task), Source: s.report(task, time.Hour, encrypts)})
+	}
+	for task := 1; task <= 7; task++ {
+		put(task, task > 4)
+	}
+	s.run()
+	put(1, true)
+	c := s.connector()
+	if err := c.round(t.Context(), c.collectingJobs(), c.scoringJobs(), c.clusteringJobs(false)); err != nil {
+		t.Fatal(err)
+	}
+	left, joined := s.clustersWith(2)[cluster.Behavior], s.clustersWith(5)[cluster.Behavior]
+	if loud := s.loudClusterFindings(); len(loud) != 1 || left.Size != 3 || joined.Size != 4 {
+		t.Errorf("clusters of %d and %d files raised %q", left.Size, joined.Size, loud)
+	}
+}

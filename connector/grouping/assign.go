@@ -2,6 +2,7 @@ package grouping
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"malrisk/connector/document"
@@ -43,8 +44,8 @@ func (r *run) assignSince(ctx context.Context, written time.Time) error {
 	return r.writeClusters(ctx, clusters)
 }
 
-// place assigns members, and returns the clusters that they are in. One that the last rebuild
-// placed stays where it is: that saw more than a model keeps.
+// place assigns members, and returns the clusters that they are or were in. One that the last
+// rebuild placed stays where it is, unless it has changed: that saw more than a model keeps.
 func (r *run) place(ctx context.Context, models map[cluster.By]*cluster.Model, members []*document.Member, items []cluster.Item) (map[cluster.By][]string, error) {
 	refs := make([]elastic.Ref, len(members))
 	for i, member := range members {
@@ -58,9 +59,12 @@ func (r *run) place(ctx context.Context, models map[cluster.By]*cluster.Model, m
 	for by, model := range models {
 		assigner, ids := model.Assigner(), []string{}
 		for i, member := range members {
-			if earlier := stored[i].Doc; earlier != nil && earlier.Place(by).Cluster != "" {
-				*member.Place(by) = *earlier.Place(by)
-			} else {
+			earlier := stored[i].Doc
+			placed := earlier != nil && earlier.Place(by).Cluster != ""
+			if placed {
+				*member.Place(by), ids = *earlier.Place(by), append(ids, earlier.Place(by).Cluster)
+			}
+			if !placed || hasChanged(by, earlier, member) {
 				member.Assign(by, assigner.Assign(items[i]))
 			}
 			ids = append(ids, member.Place(by).Cluster)
@@ -68,6 +72,16 @@ func (r *run) place(ctx context.Context, models map[cluster.By]*cluster.Model, m
 		joined[by] = append([]string{}, scoring.Distinct(ids)...)
 	}
 	return joined, nil
+}
+
+// hasChanged keeps a reprocessed report from raising a cluster that it no longer resembles. A
+// member does not store its behaviour, so a change of level stands for a change of that.
+func hasChanged(by cluster.By, earlier, member *document.Member) bool {
+	if by == cluster.Network {
+		return !slices.Equal(earlier.Malrisk.Traits.Indicators, member.Malrisk.Traits.Indicators)
+	}
+	before, after := earlier.Event.RiskScoreNorm, member.Event.RiskScoreNorm
+	return after != nil && (before == nil || scoring.LevelOf(*before) != scoring.LevelOf(*after))
 }
 
 func clusterField(by cluster.By) string { return "malrisk." + string(by) + ".cluster" }
