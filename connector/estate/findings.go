@@ -40,6 +40,14 @@ func (p *pages) allow(c candidate) bool {
 	return true
 }
 
+// recall notes a page that a failed run made, so that its cause does not page again for an earlier day.
+func (p *pages) recall(c candidate) {
+	key := [2]string{c.Host.Name, c.cause.Cause}
+	if paged, again := p.byCause[key]; !again || !paged.AtLeast(c.Malrisk.Level) {
+		p.byCause[key] = c.Malrisk.Level
+	}
+}
+
 // candidate is a finding that may have been raised already.
 type candidate struct {
 	*document.Finding
@@ -59,9 +67,11 @@ func (r *hostsRun) raise(ctx context.Context, candidates []candidate, paged *pag
 		}
 		var findings []*document.Finding
 		for i, c := range batch {
-			if raised[i].Doc == nil {
+			if old := raised[i].Doc; old == nil {
 				c.Malrisk.Finding.Silent = c.Malrisk.Finding.Silent || !paged.allow(c)
 				findings = append(findings, c.Finding)
+			} else if !old.Malrisk.Finding.Silent && !old.Event.Ingested.Before(r.last.Unfinished) {
+				paged.recall(c)
 			}
 		}
 		if _, err := store.Create(ctx, r.Store, findings...); err != nil {

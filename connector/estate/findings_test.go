@@ -56,3 +56,15 @@ func TestABackfillsEarlierDayDoesNotSilenceToday(t *testing.T) {
 	s.run()
 	s.expect("findings", s.hostFindings(), "desk sighting silent:false", "old sighting silent:true")
 }
+
+func TestAFailedRunsPageIsNotRepeatedForAnEarlierPeriod(t *testing.T) {
+	s := newSite(t)
+	start := s.settings.Learning.Period.PeriodOf(time.Now().Add(-day)).Start
+	now := start.Add(time.Hour)
+	s.connector.Now = func() time.Time { return now }
+	s.analyse("a", start, object{"detections": "QakBot"})
+	s.send(started(start.Add(-time.Hour), "desk", "a.exe", hash("a")), started(now, "desk", "a.exe", hash("a")))
+	s.failAt("hosts")
+	s.run()
+	s.expect("findings", s.hostFindings(), "desk sighting silent:false", "desk sighting silent:true")
+}
