@@ -144,3 +144,25 @@ func TestTheFlowDetectorTakesFilesAndCrowdedWindows(t *testing.T) {
 		t.Errorf("a broken query: %v", err)
 	}
 }
+
+func TestLabelledFlowsThatCouldNotBeOpenedAreLearntLater(t *testing.T) {
+	s, path := newSite(t), filepath.Join(t.TempDir(), "labelled.ndjson")
+	var lines []byte
+	for _, doc := range flowDocuments(true, past(1, 330), past(2, 330)) {
+		lines = append(append(lines, must(json.Marshal(doc))...), '\n')
+	}
+	if err := os.WriteFile(path, lines, 0o200); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := os.ReadFile(path); err == nil {
+		t.Skip("this user can read any file")
+	}
+	s.settings.Flows.Train, s.settings.Flows.Detector = []string{path}, intrusion.Forest
+	if err := s.connector.RunOnce(t.Context()); err == nil || !strings.Contains(err.Error(), path) {
+		t.Fatalf("got %v", err)
+	}
+	if err := os.Chmod(path, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s.expectFlows(1, "is in use")
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"syscall"
 	"time"
 
 	"malrisk/connector/beats"
@@ -67,7 +68,10 @@ func newestDays(counts map[int64]int) (newest span, err error) {
 func (r *flowsRun) readLabelled(ctx context.Context, found labelled) (sets []*intrusion.Set, err error) {
 	for _, file := range found.files {
 		set, err := flowmeter.ReadFile(file.Path)
-		if err != nil {
+		// The system's refusal may pass with no change to the file, and nothing would have it read again.
+		if _, refused := errors.AsType[syscall.Errno](err); refused {
+			return nil, fmt.Errorf("flows.train: %w", err)
+		} else if err != nil {
 			r.tally.Fail(err)
 		}
 		if r.tally.Read += len(set.Flows); len(set.Flows) > 0 {
