@@ -54,8 +54,7 @@ type answers struct{ forest, lstm []float32 }
 
 func (m *Model) answers(t *table) (a answers) {
 	if m.Forest != nil {
-		a.forest = make([]float32, len(t.flows))
-		eachRow(len(t.flows), func(row int) { a.forest[row] = float32(m.Forest.Predict(t.values.Row(row))[Malicious]) })
+		a.forest = m.Forest.Shares(t.values.Data, int(Malicious))
 	}
 	if m.Sequence != nil {
 		a.lstm = m.Sequence.predict(t)

@@ -89,6 +89,28 @@ func (f *Forest) Predict(row []float32) []float64 {
 	return votes
 }
 
+// Shares gives one class's part of Predict for each of the rows that lie end to end in values.
+func (f *Forest) Shares(values []float32, class int) []float32 {
+	// One tree's branches are far easier to foresee over many rows than all trees' over one.
+	const block = 128
+	shares := make([]float32, len(values)/f.columns)
+	parallel.For((len(shares)+block-1)/block, func(b int) {
+		var votes [block]int
+		first, rows := b*block, min(block, len(shares)-b*block)
+		for _, tree := range f.trees {
+			for i := range rows {
+				if int(tree.classify(values[(first+i)*f.columns:][:f.columns])) == class {
+					votes[i]++
+				}
+			}
+		}
+		for i, count := range votes[:rows] {
+			shares[first+i] = float32(float64(count) * (1 / float64(len(f.trees))))
+		}
+	})
+	return shares
+}
+
 // PredictSparse is Predict for a sparse row.
 func (f *Forest) PredictSparse(row sparse.Row) []float64 { return f.Predict(row.Dense(f.columns)) }
 

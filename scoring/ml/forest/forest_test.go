@@ -137,3 +137,14 @@ func BenchmarkMillionDenseRows(b *testing.B) {
 		Train(Dense(values, labels, 3), Config{Trees: 20})
 	}
 }
+
+func TestSharesOfManyRowsAreThoseOfEach(t *testing.T) {
+	f, _ := train(Config{Trees: 7})
+	values, labels := quadrants(300, 2)
+	shares := f.Shares(values, 1)
+	for i := range labels {
+		if want := float32(f.Predict(values[i*width:][:width])[1]); shares[i] != want {
+			t.Fatalf("row %d has %v, want %v", i, shares[i], want)
+		}
+	}
+}
